@@ -27,12 +27,11 @@ def itti_koch(rgb: np.ndarray) -> np.ndarray:
     scale = np.clip(min(height, width), *_SHORT_SIDE_PX) / min(height, width)
     size = (min(round(width * scale), 8192), min(round(height * scale), 8192))
     picture = Image.fromarray(rgb).resize(size, Image.Resampling.BILINEAR)
-    levels = _pyramid(np.stack([np.asarray(band) for band in picture.split()]) / np.float32(255))
+    planes = np.stack([np.asarray(band) for band in picture.split()]) / np.float32(255)
+    levels = _pyramid(_channels(planes))
 
-    intensity = {n: level.mean(0) for n, level in levels.items()}
-    dimmest = intensity[2].max() / 10
-    opponents = {n: _opponents(level, dimmest) for n, level in levels.items()}
-    colour = sum(_contrast({n: pair[k] for n, pair in opponents.items()}) for k in (0, 1))
+    intensity, red_green, blue_yellow = ({n: at[k] for n, at in levels.items()} for k in range(3))
+    colour = _contrast(red_green) + _contrast(blue_yellow)
     orientation = sum(
         _promote_peaks(_contrast({n: _energy(level, angle) for n, level in intensity.items()}))
         for angle in (0, 45, 90, 135)
@@ -56,14 +55,15 @@ def _pyramid(planes: np.ndarray) -> dict[int, np.ndarray]:
     return levels
 
 
-def _opponents(planes: np.ndarray, dimmest: float) -> tuple[np.ndarray, np.ndarray]:
-    """Red-green and blue-yellow, of hue alone; zero where it is too dark to see hue."""
+def _channels(planes: np.ndarray) -> np.ndarray:
+    """Intensity, then red-green and blue-yellow of hue alone: zero where too dark to see hue."""
     intensity = planes.mean(0)
+    dimmest = intensity.max() / 10
     r, g, b = np.divide(planes, intensity, out=np.zeros_like(planes), where=intensity > dimmest)
     red, green, blue, yellow = np.maximum(
         [r - (g + b) / 2, g - (r + b) / 2, b - (r + g) / 2, (r + g - abs(r - g)) / 2 - b], 0
     )
-    return red - green, blue - yellow
+    return np.stack([intensity, red - green, blue - yellow])
 
 
 @cache

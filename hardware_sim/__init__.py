@@ -1,0 +1,5 @@
+"""A synthetic participant, device models and stand-ins for the vendors' SDKs."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

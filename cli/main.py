@@ -46,7 +46,7 @@ def main(argv: list[str] | None = None) -> int:
         return 2
     listing = "\n".join(f"  {name:20}{COMMANDS[name][1]}" for name in group or COMMANDS)
     print(
-        f"usage: gazerig COMMAND ...\n\n{listing}\n\nFor a command's options: gazerig COMMAND --help",
+        f"usage: gazerig COMMAND ...\n\n{listing}\n\nOptions: gazerig COMMAND --help",
         file=sys.stdout if asked else sys.stderr,
     )
     return 0 if asked else 2

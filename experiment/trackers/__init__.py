@@ -1,0 +1,1 @@
+"""Adapters: they translate a vendor's SDK into batches of samples, and nothing more."""

@@ -1,0 +1,100 @@
+"""The events of a whole session."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from gazerig.analysis.events.stream import GazeStream, gaze_stream
+from gazerig.analysis.events.table import event_table
+from gazerig.session.errors import GazerigError
+from gazerig.session.geometry import Screen
+from gazerig.session.recording import Recording
+
+DETECTORS = ("adaptive", "clearview", "eyelink", "tracker")
+
+# Long sessions are labelled in blocks, each with more context than any detector looks at.
+_BLOCK_SAMPLES = 1 << 19
+_CONTEXT_S = 10.0
+
+
+def detect_events(
+    recording: Recording, detector: str = "adaptive", **options: float
+) -> pd.DataFrame:
+    """One row per fixation, saccade, post-saccadic oscillation (`pso`) and blink, in time order.
+
+    `detector` is one of `DETECTORS`; `tracker` takes the events stored in the session, as does any
+    detector if the session has no samples. `options` go to the detector's `label_...` function.
+    No event crosses a gap or a trial's onset or offset. The columns are:
+
+    - `kind`, and `eye`: `left`, `right` or `both`.
+    - `onset_s`, `offset_s`: the first and the last sample. `duration_s` adds one sample interval.
+    - `x_px`, `y_px`: a fixation's mean position on the screen.
+    - `start_x_px`, `start_y_px`, `end_x_px`, `end_y_px`, `amplitude_deg`, `peak_velocity_deg_s`:
+      of a saccade.
+    - `carried_over`: the rest of a fixation that was under way when a picture appeared.
+    """
+    if detector not in DETECTORS:
+        raise GazerigError(
+            f"There is no detector {detector!r}. Use one of: {', '.join(DETECTORS)}."
+        )
+    onsets, offsets = (
+        recording.trials[name].dropna().to_numpy() for name in ("onset_s", "offset_s")
+    )
+    if detector == "tracker" or recording.samples.empty:
+        from gazerig.analysis.events.stored import stored_events
+
+        if not recording.samples.empty and not (recording.events["kind"] == "fixation").any():
+            raise GazerigError(
+                f"{recording.path or recording.participant} holds no fixations from the tracker. "
+                "Use the adaptive detector, which finds them in the samples."
+            )
+        return stored_events(recording, onsets_s=onsets, offsets_s=offsets)
+
+    # The Host parses each eye by itself, and the mean of two has other saccades than either.
+    stream = gaze_stream(recording, average=detector != "eyelink")
+    stream = replace(stream, distance_mm=_steady_distance(stream))
+    labels = _label(stream, recording.screen, detector, options)
+    return event_table(stream, labels, recording.screen, onsets_s=onsets, offsets_s=offsets)
+
+
+def _steady_distance(stream: GazeStream) -> np.ndarray:
+    """The measured distance by its median over each second: its noise must not look like gaze."""
+    known = stream.distance_mm > 0
+    if not known.any():
+        return stream.distance_mm
+    size = max(1, round(1 / stream.interval_s)) if stream.interval_s else 1
+    thinning = max(1, size // 25)
+    index = np.flatnonzero(known[::thinning]) * thinning
+    if not index.size:
+        index = np.flatnonzero(known)
+    seconds = pd.DataFrame({"time": stream.time_s[index], "mm": stream.distance_mm[index]})
+    medians = seconds.groupby(index // size).median()
+    return np.interp(stream.time_s, medians["time"], medians["mm"]).astype(np.float32)
+
+
+def _label(
+    stream: GazeStream, screen: Screen, detector: str, options: dict[str, float]
+) -> np.ndarray:
+    time = stream.time_s
+    if detector == "clearview":
+        from gazerig.analysis.events.clearview import label_clearview
+
+        return label_clearview(time, stream.x_px, stream.y_px, **options)
+
+    labels = np.empty(time.size, np.int8)
+    for start in range(0, time.size, _BLOCK_SAMPLES):
+        stop = min(start + _BLOCK_SAMPLES, time.size)
+        low, high = np.searchsorted(time, [time[start] - _CONTEXT_S, time[stop - 1] + _CONTEXT_S])
+        part = slice(low, high)
+        x, y = screen.to_degrees(stream.x_px[part], stream.y_px[part], stream.distance_mm[part])
+        if detector == "eyelink":
+            from gazerig.analysis.events.eyelink import label_eyelink
+
+            found = label_eyelink(time[part], x, y, **options)
+        else:
+            from gazerig.analysis.events.adaptive import label_adaptive
+
+            found = label_adaptive(time[part], x, y, pupil=stream.pupil[part], **options)
+        labels[start:stop] = found[start - low : stop - low]
+    return labels

@@ -1,0 +1,90 @@
+"""What the detectors share: the labels, and what counts as a gap or a blink."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gazerig.session.errors import GazerigError
+
+DROPOUT_S = 0.075
+"""Gaze lost for less than this is the tracker's flicker, not a blink (Tobii's own default)."""
+LONGEST_BLINK_S = 1.0
+"""Gaze lost for longer than this is missing data, and no event."""
+
+
+class Label(IntEnum):
+    """What the eye was doing at one sample. PSO is the wobble that ends a saccade."""
+
+    NONE = 0
+    FIXATION = 1
+    SACCADE = 2
+    PSO = 3
+    BLINK = 4
+
+
+def as_signal(time_s: ArrayLike, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, ...]:
+    """The three as contiguous float arrays, checked to be a signal in time."""
+    arrays = tuple(np.ascontiguousarray(values, dtype=float) for values in (time_s, x, y))
+    time = arrays[0]
+    if time.ndim != 1 or any(values.shape != time.shape for values in arrays):
+        shapes = ", ".join(str(values.shape) for values in arrays)
+        raise GazerigError(f"Time, x and y must be 1-D and equally long, not {shapes}.")
+    if not np.all(rising := time[1:] > time[:-1]):
+        raise GazerigError(
+            f"Time does not rise at sample {rising.argmin() + 1}. Sort the samples, and give "
+            "each its own stamp in seconds."
+        )
+    return arrays
+
+
+def sample_interval(time_s: np.ndarray) -> float:
+    """The usual time between samples, in seconds, unmoved by gaps, bursts and rounded stamps."""
+    if time_s.size < 2:
+        return 0.0
+    span = min(8, max(1, time_s.size // 8))
+    probes = np.linspace(0, time_s.size - 1 - span, min(time_s.size - span, 1001)).astype(int)
+    return float(np.median(time_s[probes + span] - time_s[probes])) / span
+
+
+def gap_starts(time_s: np.ndarray, interval_s: float) -> np.ndarray:
+    """Index of the first sample after each gap: three or more samples, and 10 ms, undelivered."""
+    return np.flatnonzero(np.diff(time_s) > max(3.5 * interval_s, 0.010)) + 1
+
+
+def stretches(time_s: np.ndarray, interval_s: float) -> Iterator[slice]:
+    """The parts of a signal between its gaps."""
+    edges = [0, *gap_starts(time_s, interval_s), time_s.size]
+    return (slice(start, stop) for start, stop in zip(edges, edges[1:], strict=False) if stop)
+
+
+def runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """First index, and one past the last, of each run of True."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return edges[::2], edges[1::2]
+
+
+def cover(size: int, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """The inverse of `runs`: a mask that is True within the given ordered, disjoint runs."""
+    edges = np.concatenate([[0], np.column_stack([starts, stops]).ravel(), [size]]).astype(np.intp)
+    return np.repeat(np.arange(edges.size - 1) % 2 == 1, np.diff(edges))
+
+
+def mark_blinks(labels: np.ndarray, lost: np.ndarray, interval_s: float, shortest_s: float) -> None:
+    """Relabel, in place, each span between fixations in which gaze was lost.
+
+    The lid drags the measured gaze as it closes and opens, so the apparent saccades on either side
+    of a loss of at least `shortest_s` belong to the blink. A longer loss than any blink, or one
+    that the stretch begins or ends with, leaves the span without an event.
+    """
+    if not lost.any():
+        return
+    starts, stops = runs(labels != Label.FIXATION)
+    loss_starts, loss_stops = runs(lost & (labels != Label.FIXATION))
+    lasted = (loss_stops - loss_starts) * interval_s
+    span = np.searchsorted(starts, loss_starts, "right") - 1
+    unexplained = (lasted > LONGEST_BLINK_S) | (loss_starts == 0) | (loss_stops == labels.size)
+    for label, chosen in ((Label.BLINK, lasted >= shortest_s), (Label.NONE, unexplained)):
+        spans = np.unique(span[chosen])
+        labels[cover(labels.size, starts[spans], stops[spans])] = label

@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NoReturn
 
@@ -44,7 +44,7 @@ def read_table(
     path: str | Path,
     *,
     required: Collection[str],
-    aliases: Mapping[str, Sequence[str]] | None = None,
+    aliases: Mapping[str, str] | None = None,
     numeric: Collection[str] = (),
     others: bool = True,
     line_index: bool = False,
@@ -54,7 +54,7 @@ def read_table(
     The header is the first line that holds every `required` column; lines above it and empty
     rows are skipped. Tab, semicolon, comma and either decimal mark are recognised.
 
-    `aliases` maps a column's name to its other spellings, best first: `{"score": ["rating"]}`.
+    `aliases` maps other spellings to a column's name, the preferred first: `{"rating": "score"}`.
     Names match without regard to case, spacing or punctuation and come back as given here;
     other columns come back in `lower_snake_case`, or not at all if `others` is false. `numeric`
     columns, which need not be present, are floats with NaN for missing; the rest are trimmed
@@ -62,10 +62,10 @@ def read_table(
     """
     path = Path(path)
     raw = _content(path)
-    spellings = {
-        name: [column_key(one) for one in (name, *(aliases or {}).get(name, ()))]
-        for name in (*required, *numeric, *(aliases or {}))
-    }
+    aliases = aliases or {}
+    spellings = {name: [column_key(name)] for name in (*required, *numeric, *aliases.values())}
+    for alias, name in aliases.items():
+        spellings[name].append(column_key(alias))
     head = raw[:HEAD_BYTES].decode(errors="ignore")
     line, separator, cells = _header(path, head, {name: spellings[name] for name in required})
     places = _places(path, cells, spellings, others)

@@ -67,7 +67,7 @@ def test_refusals_name_the_place(tmp_path, content, message):
 
 def test_aliases_other_columns_and_line_numbers(tmp_path):
     content = gzip.compress(b"File,x_px,Input Texture\n\n007,1,a\n008,2\n")
-    table = read(tmp_path, content, "t.csv.gz", aliases={"name": ["file"]}, line_index=True)
+    table = read(tmp_path, content, "t.csv.gz", aliases={"file": "name"}, line_index=True)
     assert table.to_dict("index") == {
         3: {"name": "007", "x_px": 1, "input_texture": "a"},
         4: {"name": "008", "x_px": 2, "input_texture": ""},

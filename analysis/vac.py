@@ -38,8 +38,12 @@ def vac(
     The mask is first dilated by a disc `dilation_deg` in diameter. With no mask the ratio is 1.
     A map that is zero everywhere, or an empty mask, gives NaN.
     """
+    return masked_vac(saliency, None if mask is None else dilate(mask, px_per_deg * dilation_deg))
+
+
+def masked_vac(saliency: ArrayLike, grown: NDArray[np.bool_] | None) -> Vac:
+    """`vac` for a mask that is already dilated."""
     saliency = np.asarray(saliency)
-    grown = None if mask is None else dilate(mask, px_per_deg * dilation_deg)
     if grown is not None and grown.shape != saliency.shape:
         raise ValueError(f"The mask's shape {grown.shape} is not the map's {saliency.shape}.")
     ratio = 1.0 if grown is None else np.count_nonzero(grown) / grown.size

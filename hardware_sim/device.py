@@ -10,21 +10,20 @@ from gazerig.experiment.clock import Clock
 from gazerig.experiment.scenes import HeadPosition
 from gazerig.hardware_sim.chance import dice
 from gazerig.hardware_sim.device_events import Row, event_rows, next_event
-from gazerig.hardware_sim.miscalibration import Miscalibration, draw_calibration
+from gazerig.hardware_sim.miscalibration import EYES, Miscalibration, draw_calibration
 from gazerig.hardware_sim.models import EYELINK, T120, DeviceModel
 from gazerig.hardware_sim.participant import Participant
-from gazerig.hardware_sim.sensor import BLOCK, EYES, Sensor
+from gazerig.hardware_sim.sensor import BLOCK, Sensor
 from gazerig.session.errors import GazerigError
-from gazerig.session.schema import Samples, blank_samples
+from gazerig.session.schema import SAMPLE_DTYPE, Samples
 
 __all__ = ["EYELINK", "T120", "Device", "DeviceModel"]
 
 FaultKind = Literal["silent", "cable", "clock_restart"]
-_AHEAD_S = 2.0
+_AHEAD_S = (0.5, 4.0)
 _PARSER_DELAY_S = 0.024
-_NOTHING = blank_samples(0)
-# NumPy copies opaque records many times faster than records with fields.
-_OPAQUE = np.dtype((np.void, _NOTHING.itemsize))
+# Samples wait as bytes, which are cut and copied many times faster than NumPy's records.
+_NOTHING, _SIZE = memoryview(b""), SAMPLE_DTYPE.itemsize
 
 
 class _Fault(NamedTuple):
@@ -57,7 +56,7 @@ class Device:
         self.drift_ppm = drawn_ppm if drift_ppm is None else drift_ppm
         self._pace = 1 + self.drift_ppm * 1e-6
         self._uptime_s = draw.uniform(600, 20_000)
-        self._lock = participant.lock
+        self._lock, self._degree = participant.lock, participant.screen.px_per_deg
         self._scanpath = participant.arrive(now)
         self._faults: list[_Fault] = []
         self._restarts_s: list[float] = []
@@ -104,23 +103,17 @@ class Device:
         """Each sample once, when its latency has passed. `time_s` is the true time of capture."""
         with self._lock:
             person, due_s = self.participant, self.clock.now() - self.model.latency_s
-            wanted, pieces = self._numbers_by(due_s) - self._next, []
+            due, delivered = self._numbers_by(due_s), bytearray()
             if self._revision != person.revision:
                 self._ahead, self._revision = _NOTHING, person.revision
-            while wanted > 0:
-                if not len(self._ahead):
-                    self._ahead = self._work_ahead(wanted)
-                piece, self._ahead = self._ahead[:wanted], self._ahead[wanted:]
-                pieces.append(piece)
-                self._next += len(piece)
-                wanted -= len(piece)
+            while self._next < due:
+                self._ahead = self._ahead or self._work_ahead(due - self._next)
+                piece = self._ahead[: (due - self._next) * _SIZE]
+                self._ahead, self._latest = self._ahead[len(piece) :], piece[-_SIZE:]
+                self._next += len(piece) // _SIZE
+                delivered += piece
             person.observed_s = max(person.observed_s, due_s)
-            if not pieces:
-                return _NOTHING
-            samples = (pieces[0].copy() if len(pieces) == 1 else np.concatenate(pieces)).view(
-                _NOTHING.dtype
-            )
-            self._latest = pieces[-1]
+            samples = np.frombuffer(delivered, SAMPLE_DTYPE)
             for _, start_s, end_s in self._faults:
                 time_s = samples["time_s"]
                 if len(time_s) and start_s <= time_s[-1] and time_s[0] < end_s:
@@ -144,16 +137,9 @@ class Device:
                 if any(f.start_s <= offset_s and segment.onset_s < f.end_s for f in self._faults):
                     continue
                 calibration = self._calibrations[self._calibration_at(offset_s)]
-                slipped = calibration.slipped(offset_s)
-                eyes = {
-                    eye: (
-                        error.reported(segment.start, slipped),
-                        error.reported(segment.end, slipped),
-                    )
-                    for eye, error in zip(EYES, calibration.eyes, strict=True)
-                    if self.eyes in (eye, "both")
-                }
-                rows += event_rows(segment, offset_s, self._span, eyes, person.screen.px_per_deg)
+                rows += event_rows(
+                    segment, offset_s, calibration, self.eyes, self._span, self._degree
+                )
         return rows
 
     def device_time(self, time_s: float | None = None) -> float:
@@ -184,8 +170,12 @@ class Device:
         """Where the head is now, and which eyes the last sample read had."""
         now = np.array([self.clock.now()])
         offset_mm, (width_mm, height_mm) = self.participant.head_mm(now)[0], self.model.head_box_mm
-        latest = self._latest.view(_NOTHING.dtype)[-1:]
-        left, right = (bool(np.isfinite(latest[f"{eye}_x_px"]).all()) for eye in EYES)
+        latest = np.frombuffer(self._latest, SAMPLE_DTYPE)
+        blind = any(start_s <= now[0] < end_s for _, start_s, end_s in self._faults)
+        left, right = (
+            not blind and self.eyes in (eye, "both") and not np.isnan(latest[f"{eye}_x_px"]).any()
+            for eye in EYES
+        )
         return HeadPosition(
             x=0.5 + float(offset_mm.real) / width_mm,
             y=0.5 + float(offset_mm.imag) / height_mm,
@@ -218,9 +208,11 @@ class Device:
     def _calibration_at(self, time_s: float) -> int:
         return max(bisect_right(self._calibrations, time_s, key=lambda c: c.time_s) - 1, 0)
 
-    def _work_ahead(self, wanted: int) -> Samples:
+    def _work_ahead(self, wanted: int) -> memoryview:
         """The next samples, as far as one noise block, calibration and clock epoch reach."""
-        count = min(max(wanted, round(_AHEAD_S * self.rate_hz)), BLOCK - self._next % BLOCK)
+        left_s = self.participant.scene_end_s - self.clock.now() + self.model.latency_s
+        ahead = math.ceil(min(max(left_s, _AHEAD_S[0]), _AHEAD_S[1]) * self.rate_hz)
+        count = min(wanted + ahead, BLOCK - self._next % BLOCK)
         uptime_s = np.arange(self._next, self._next + count) / self.rate_hz
         time_s = (uptime_s - self._uptime_s) / self._pace
         index = self._calibration_at(time_s[0])
@@ -232,4 +224,4 @@ class Device:
         ticks_per_s = round(1 / self.model.stamp_step_s)
         device_s = uptime_s[:count] - self._lost_in_restarts(time_s[0])
         samples["device_time_s"] = np.rint(device_s * ticks_per_s) / ticks_per_s
-        return samples.view(_OPAQUE)
+        return memoryview(samples.tobytes())

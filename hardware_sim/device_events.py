@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from gazerig.hardware_sim.miscalibration import EYES, Miscalibration
 from gazerig.hardware_sim.scanpath import (
     BLINK,
     FIXATION,
@@ -30,21 +31,28 @@ def next_event(scanpath: Scanpath, index: int) -> tuple[Segment, float, int]:
 def event_rows(
     segment: Segment,
     offset_s: float,
+    calibration: Miscalibration,
+    eyes: str,
     span: Callable[[float, float], Row],
-    eyes: dict[str, tuple[complex, complex]],
     px_per_deg: float,
 ) -> list[Row]:
-    """Rows of /events. `eyes` has each eye's reported start and end; `span` stamps an interval.
+    """Rows of /events for `eyes`. `span` gives the stamps of an interval's first and last samples.
 
     As on an EyeLink, a blink lies inside a saccade.
     """
     rows, stamps = [], span(segment.onset_s, offset_s)
     seconds = segment.offset_s - segment.onset_s
-    for eye, (start, end) in eyes.items():
-        if segment.kind == FIXATION:
-            place = {"x_px": round(start.real, 1), "y_px": round(start.imag, 1)}
-            rows.append({"kind": "fixation", "eye": eye, **stamps, **place})
+    slipped = calibration.slipped(offset_s)
+    for eye, error in zip(EYES, calibration.eyes, strict=True):
+        if eyes not in (eye, "both"):
             continue
+        start = error.reported(segment.start, slipped)
+        if segment.kind == FIXATION:
+            rows.append(
+                {"kind": "fixation", "eye": eye, **stamps, "x_px": start.real, "y_px": start.imag}
+            )
+            continue
+        end = error.reported(segment.end, slipped)
         peak_deg_s = PEAK_TO_MEAN_VELOCITY * abs(segment.shift) / px_per_deg / seconds
         if segment.kind == BLINK:
             closed = span(*(segment.onset_s + part * seconds for part in LID_CLOSED))
@@ -55,12 +63,12 @@ def event_rows(
                 "kind": "saccade",
                 "eye": eye,
                 **stamps,
-                "start_x_px": round(start.real, 1),
-                "start_y_px": round(start.imag, 1),
-                "end_x_px": round(end.real, 1),
-                "end_y_px": round(end.imag, 1),
-                "amplitude_deg": round(abs(end - start) / px_per_deg, 2),
-                "peak_velocity_deg_s": float(round(peak_deg_s)),
+                "start_x_px": start.real,
+                "start_y_px": start.imag,
+                "end_x_px": end.real,
+                "end_y_px": end.imag,
+                "amplitude_deg": abs(end - start) / px_per_deg,
+                "peak_velocity_deg_s": peak_deg_s,
             }
         )
     return rows

@@ -1,16 +1,19 @@
 """How far a calibrated tracker's gaze lies from the true gaze."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from gazerig.hardware_sim.chance import Dice, Points
+from gazerig.hardware_sim.chance import Dice, Floats, Points
 from gazerig.hardware_sim.models import DeviceModel
 from gazerig.hardware_sim.traits import Traits
 from gazerig.session.geometry import Screen
 
+EYES = ("left", "right")
 Place = TypeVar("Place", complex, Points)
+Time = TypeVar("Time", float, Floats)
 _GRID = np.add.outer([-0.7, 0, 0.7], [-0.4j, 0, 0.4j]).ravel()
 
 
@@ -23,10 +26,10 @@ class EyeError:
     terms_px: tuple[complex, complex, complex, complex]
     slip_px: complex
 
-    def reported(self, gaze_px: Place, slipped: object) -> Place:
+    def reported(self, gaze_px: Place, slipped: Any) -> Place:
         """Where the tracker puts `gaze_px`. `slipped` is 1 ten minutes after the calibration."""
         place = (gaze_px - self.centre_px) * (1 / self.half_diagonal_px)
-        return gaze_px + _field(self.terms_px, place) + self.slip_px * slipped  # type: ignore[operator]
+        return gaze_px + _field(self.terms_px, place) + self.slip_px * slipped
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Miscalibration:
     succeeded: bool
     eyes: tuple[EyeError, EyeError]
 
-    def slipped(self, time_s):  # type: ignore[no-untyped-def]
+    def slipped(self, time_s: Time) -> Time:
         """Grows as a random walk's distance does."""
         return (abs(time_s - self.time_s) / 600) ** 0.5
 
@@ -68,6 +71,6 @@ def draw_calibration(
     return Miscalibration(time_s, not failed, (eye_error(errors_deg[0]), eye_error(errors_deg[1])))
 
 
-def _field(terms: "tuple[complex, ...] | list[complex]", place: Place) -> Place:
+def _field(terms: Sequence[complex], place: Place) -> Place:
     offset, turn, shear, bend = terms
     return offset + place * (turn + bend * place) + shear * place.conjugate()

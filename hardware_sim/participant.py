@@ -50,6 +50,8 @@ class Participant:
         """Rises whenever gaze that was worked out ahead of time is no longer true."""
         self.observed_s = -math.inf
         """A device has delivered gaze up to here, so that part can no longer change."""
+        self.scene_end_s = math.inf
+        """A guess, from the last scene of the kind, at how far it pays to work ahead."""
         self.lock = threading.RLock()
         self._spot_px, self._steady = spot_px, steady
         self._drift = Wander(0.5, seed, "drift")
@@ -59,7 +61,9 @@ class Participant:
         self._seat_mm = (0.0, 0.0, 0.0) if steady else self.traits.seat_mm
         self._sway_mm = 0 if steady else self.traits.sway_mm
         self._scanpath: Scanpath | None = None
-        self._scene: object = Blank()
+        self._scene: Scene = Blank()
+        self._scene_onset_s = -math.inf
+        self._lasted_s: dict[type, float] = {}
         self._times_met: Counter[str] = Counter()
         # When the light changed, and the pupil's relative size then and in the end.
         self._light = [(-1e9, 1.0, 1.0)]
@@ -87,9 +91,11 @@ class Participant:
         """The screen changed at `time_s`. The eyes respond after a saccadic latency."""
         with self.lock:
             scanpath = self.arrive(time_s)
-            if _gist(scene) == self._scene:
+            if _gist(scene) == _gist(self._scene):
                 return
-            self._scene = _gist(scene)
+            self._lasted_s[type(self._scene)] = time_s - self._scene_onset_s
+            self.scene_end_s = time_s + 1.1 * self._lasted_s.get(type(scene), math.inf)
+            self._scene, self._scene_onset_s = scene, time_s
             name = scene.stimulus.name if isinstance(scene, Pictures) else f"visit {self._visit}"
             draw = dice(self.seed, "see", name, self._meet(f"see {name}"))
             committed_s = max(time_s + _POINT_OF_NO_RETURN_S, self.observed_s + 1e-3)

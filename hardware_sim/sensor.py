@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gazerig.hardware_sim.chance import Floats, Points, generator
-from gazerig.hardware_sim.miscalibration import Miscalibration
+from gazerig.hardware_sim.miscalibration import EYES, Miscalibration
 from gazerig.hardware_sim.models import DeviceModel
 from gazerig.hardware_sim.participant import Participant
 from gazerig.session.schema import SAMPLE_DTYPE, Samples
 
 BLOCK = 4096
-EYES = ("left", "right")
 _AREA_PER_MM2 = 70.0
 
 

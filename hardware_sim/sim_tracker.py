@@ -17,11 +17,12 @@ from gazerig.experiment.trackers.base import (
 )
 from gazerig.experiment.trackers.clock_map import ClockMap
 from gazerig.hardware_sim.device import Device
-from gazerig.session.schema import Samples
+from gazerig.session.schema import Samples, blank_samples
 
 TARGET_S = 1.0
 _READING_EVERY_S = 2.0
 _FIRST_READINGS = 8
+_NO_SAMPLES = blank_samples(0)
 _LINK_LOST = "The link to the simulated tracker is lost."
 _RESTARTED = "The simulated tracker's clock has restarted."
 
@@ -61,7 +62,7 @@ class SimTracker(Tracker):
     def poll(self) -> Batch:
         if not self._streaming:
             return Batch()
-        batch, self._held = self._held, Batch()
+        batch, self._held = self._held, Batch(_NO_SAMPLES)
         device, now = self.device, self._clock.now()
         samples, events = device.read(), device.read_events()
         while (restart := self._restart_in(samples)) is not None:
@@ -113,6 +114,8 @@ class SimTracker(Tracker):
             return None
         if stamps[0] <= self._last_device_s:
             return 0
+        if abs((stamps[-1] - stamps[0]) * self.device.rate_hz + 1 - len(stamps)) < 0.5:
+            return None
         back = stamps[1:] <= stamps[:-1]
         return int(back.argmax()) + 1 if back.any() else None
 

@@ -16,6 +16,8 @@ DETECTORS = ("adaptive", "clearview", "eyelink", "tracker")
 # Long sessions are labelled in blocks, each with more context than any detector looks at.
 _BLOCK_SAMPLES = 1 << 19
 _CONTEXT_S = 10.0
+# How an imported EyeLink file says that the Host ran its head-free parser.
+_REMOTE_MOUNT = r"ELCLCFG\s+A?B?RB?TABLE"
 
 
 def detect_events(
@@ -54,6 +56,8 @@ def detect_events(
     # The Host parses each eye by itself, and the mean of two has other saccades than either.
     stream = gaze_stream(recording, average=detector != "eyelink")
     stream = replace(stream, distance_mm=_steady_distance(stream))
+    if detector == "eyelink" and recording.messages["text"].str.match(_REMOTE_MOUNT).any():
+        options = {"remote": True, **options}
     labels = _label(stream, recording.screen, detector, options)
     return event_table(stream, labels, recording.screen, onsets_s=onsets, offsets_s=offsets)
 

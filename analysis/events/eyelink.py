@@ -1,10 +1,53 @@
-"""A three-threshold parser after the EyeLink Host's."""
+"""A three-threshold parser after the EyeLink Host's.
+
+SR Research's manual gives the rules but not the filters. The filters and times here are those that
+best reproduced the Host's own events in public recordings; docs/events.md has the agreement.
+"""
+
+import math
+from typing import NamedTuple
 
 import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gazerig.analysis.events.labels import as_signal, mark_blinks, sample_interval, stretches
+from gazerig.analysis.events.labels import (
+    Label,
+    as_signal,
+    mark_blinks,
+    sample_interval,
+    stretches,
+)
+
+_PURSUIT_LIMIT_DEG_S = 60.0
+_FIXATION, _SACCADE = int(Label.FIXATION), int(Label.SACCADE)
+
+
+class _Timing(NamedTuple):
+    """The parser's spans of time: in milliseconds here, in samples within `_parse`."""
+
+    smoothing: int = 4
+    reach: int = 4
+    """Velocity is taken from this far before a sample to this far after it."""
+    pursuit_window: int = 16
+    pursuit_lag: int = 16
+    onset_verify: int = 6
+    offset_verify: int = 20
+    motion_lead: int = 6
+    warm_up: int = 8
+    extension: int = 0
+
+
+_REMOTE = _Timing(
+    smoothing=6,
+    pursuit_window=8,
+    pursuit_lag=20,
+    onset_verify=12,
+    offset_verify=24,
+    motion_lead=4,
+    warm_up=14,
+    extension=4,
+)
 
 
 def label_eyelink(
@@ -15,52 +58,114 @@ def label_eyelink(
     motion_deg: float = 0.15,
     velocity_deg_s: float = 30.0,
     acceleration_deg_s2: float = 8000.0,
+    remote: bool = False,
 ) -> np.ndarray:
-    """A `Label` for each sample. Positions are degrees, NaN where lost."""
+    """A `Label` for each sample, by velocity. Positions are degrees, NaN where lost.
+
+    A saccade lasts while velocity or acceleration is above its threshold, and begins once gaze has
+    moved `motion_deg`. Recent movement raises the velocity threshold by up to 60 deg/s, as during
+    pursuit. Any loss ends a fixation. `remote` follows a Host in head-free mode, which ignores
+    acceleration, waits longer before it believes a saccade, and ends it 4 ms later.
+    """
     time, x, y = as_signal(time_s, x_deg, y_deg)
     interval = sample_interval(time)
-    labels = np.ones(time.size, np.int8)
+    labels = np.zeros(time.size, np.int8)
+    if not interval:
+        return labels
+    # Rounded to a whole rate, so that jitter in the stamps cannot tip a span to another length.
+    rate = round(1 / interval, -1) or 1 / interval
+    spans = [int(ms * rate / 1000 + 0.5) for ms in (_REMOTE if remote else _Timing())]
+    timing = _Timing(*(max(1, span) for span in spans[:-1]), spans[-1])
+    limits = (
+        float(motion_deg),
+        float(velocity_deg_s),
+        math.inf if remote else float(acceleration_deg_s2),
+    )
     for part in stretches(time, interval):
-        if interval:
-            _parse(
-                x[part],
-                y[part],
-                interval,
-                motion_deg,
-                velocity_deg_s,
-                acceleration_deg_s2,
-                labels[part],
-            )
-        lost = ~np.isfinite(x[part] + y[part])
-        labels[part][lost] = 0
-        mark_blinks(labels[part], lost, interval, 0)
+        if _parse(x[part], y[part], interval, timing, *limits, labels[part]):
+            mark_blinks(labels[part], ~np.isfinite(x[part] + y[part]), interval, 0)
     return labels
 
 
 @numba.njit(cache=True, nogil=True)
+def _smooth(values: np.ndarray, width: int, margin: int) -> np.ndarray:
+    """The moving mean, with its end values repeated `margin` times."""
+    out = np.empty(values.size + 2 * margin)
+    lead, count = margin + (width - 1) // 2, values.size - width + 1
+    for i in range(count):
+        total = 0.0
+        for k in range(width):
+            total += values[i + k]
+        out[lead + i] = total * (1 / width)
+    out[:lead] = out[lead]
+    out[lead + count :] = out[lead + count - 1]
+    return out
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _squared(x: np.ndarray, y: np.ndarray, first: int, second: int) -> float:
+    return (x[second] - x[first]) ** 2 + (y[second] - y[first]) ** 2
+
+
+@numba.njit(cache=True, nogil=True)
 def _parse(
-    x: np.ndarray,
-    y: np.ndarray,
-    dt: float,
+    raw_x: np.ndarray,
+    raw_y: np.ndarray,
+    interval: float,
+    timing: _Timing,
     motion: float,
     velocity: float,
     acceleration: float,
     labels: np.ndarray,
-) -> None:
-    h = max(1, round(0.004 / dt))
-    window = max(1, round(0.04 / dt))
+) -> bool:
+    """Fill in fixations and saccades, with lost samples among the saccades. True if any is lost."""
+    size, h = labels.size, timing.reach
+    if size <= 2 * h + timing.smoothing:
+        return False
+    margin = timing.pursuit_window + timing.pursuit_lag + timing.motion_lead + 2 * h
+    x, y = _smooth(raw_x, timing.smoothing, margin), _smooth(raw_y, timing.smoothing, margin)
+    span = 2 * h * interval
+    fast, sudden = (velocity * span) ** 2, (acceleration * 3 * (h * interval) ** 2) ** 2
+    labels[:] = _FIXATION
     start = last = -1
-    for i in range(2 * h, x.size - 2 * h):
-        speed = np.hypot(x[i + h] - x[i - h], y[i + h] - y[i - h]) / (2 * h * dt)
-        change = (
-            np.hypot(x[i + 2 * h] - 2 * x[i] + x[i - 2 * h], y[i + 2 * h] - 2 * y[i] + y[i - 2 * h])
-            / (2 * h * dt) ** 2
-        )
-        a, b = max(i - 5 - window, 0), max(i - 5, 0)
-        pursuit = np.hypot(x[b] - x[a], y[b] - y[a]) / (window * dt)
-        if not (speed <= velocity + (pursuit if pursuit < 60 else 60) and change <= acceleration):
+    verified = lost = any_lost = False
+    for i in range(margin, margin + size + 1):
+        signal, ended = False, i == margin + size
+        if not ended:
+            step = _squared(x, y, i - h, i + h)
+            bend_x = x[i + 2 * h] - x[i + h] - x[i - h] + x[i - 2 * h]
+            bend_y = y[i + 2 * h] - y[i + h] - y[i - h] + y[i - 2 * h]
+            bend = bend_x**2 + bend_y**2
+            if not np.isfinite(bend + x[i] + y[i]):
+                signal = verified = lost = any_lost = True
+            elif bend > sudden:
+                signal = True
+            elif step > fast:
+                recent = 0.0
+                for k in range(
+                    i - timing.pursuit_lag - timing.pursuit_window, i - timing.pursuit_lag
+                ):
+                    recent += math.sqrt(_squared(x, y, k - h, k + h))
+                pursuit = recent / (timing.pursuit_window * span)
+                pursuit = pursuit if pursuit < _PURSUIT_LIMIT_DEG_S else _PURSUIT_LIMIT_DEG_S
+                signal = step > ((velocity + pursuit) * span) ** 2
+        if signal:
             start, last = i if start < 0 else start, i
-        elif start >= 0 and (i - last) * dt >= 0.016:
-            if not np.hypot(x[last + 1] - x[start - 1], y[last + 1] - y[start - 1]) < motion:
-                labels[start : last + 1] = 2
+            verified |= last - start + 1 >= timing.onset_verify
+        elif not verified:
             start = -1
+        elif i - last >= timing.offset_verify or ended:
+            origin = start - 1
+            while (
+                start <= last
+                and not lost
+                and _squared(x, y, origin, start + timing.motion_lead) < motion**2
+            ):
+                start += 1
+            if start <= last:
+                labels[start - margin : last - margin + 1 + timing.extension] = _SACCADE
+            start, verified, lost = -1, False, False
+    # Like the Host, say nothing while the filters fill, nor of the last sample.
+    labels[: max(timing.warm_up - 2, 0)] = 0
+    labels[-1] = 0
+    return any_lost

@@ -73,7 +73,10 @@ def _movement(gaze: np.ndarray, speed: np.ndarray) -> list[np.ndarray]:
         rows += [_at(total, -width) / width, _at(total) / width]
     for width, total in _ahead(gaze, (2, 4, 8, 16, 32), np.add).items():
         before, after = _at(total, -width) / width, _at(total, 1) / width
-        rows += [_log(np.abs(a - b), 0.03) for a, b in ((_at(gaze), before), (_at(gaze), after), (before, after))]
+        rows += [
+            _log(np.abs(a - b), 0.03)
+            for a, b in ((_at(gaze), before), (_at(gaze), after), (before, after))
+        ]
         if width >= 4:
             # A lid that closes or opens drags gaze down and back, so here the sign matters.
             rows += [np.arcsinh(10 * (_at(gaze) - side).imag) for side in (before, after)]
@@ -92,7 +95,9 @@ def _direction(gaze: np.ndarray, speed: np.ndarray) -> list[np.ndarray]:
     return rows
 
 
-def _noise(gaze: np.ndarray, speed: np.ndarray, lost: np.ndarray, interval_s: float) -> list[np.ndarray]:
+def _noise(
+    gaze: np.ndarray, speed: np.ndarray, lost: np.ndarray, interval_s: float
+) -> list[np.ndarray]:
     """The usual speed and wander, close by and over two seconds, from the samples that are real."""
     real = np.flatnonzero(lost < 0.5)[::2]
     real = real if real.size else np.array([0])
@@ -126,4 +131,6 @@ def _pupil(grid: np.ndarray, time: np.ndarray, pupil: np.ndarray, width: int) ->
         return [np.zeros(grid.size)] * 6
     size = np.pad(np.log(_resample(grid, time[known], pupil[known], width)), _PAD, "edge")
     mean = _ahead(size.astype(np.float32), (4,), np.add)[4] / 4
-    return [np.arcsinh(10 * (_at(mean, lag - 2) - _at(mean, -2))) for lag in (-40, -12, -4, 4, 12, 40)]
+    return [
+        np.arcsinh(10 * (_at(mean, lag - 2) - _at(mean, -2))) for lag in (-40, -12, -4, 4, 12, 40)
+    ]

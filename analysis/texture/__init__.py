@@ -1,0 +1,5 @@
+"""The texture study: structural error, and the attention and rating models built on it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,9 @@
+from .error import structural_error as structural_error
+from .error import write_structural_error as write_structural_error
+from .evaluate import evaluate_textures as evaluate_textures
+from .model import load_texture_model as load_texture_model
+from .model import score_texture as score_texture
+from .settings import EdgeSettings as EdgeSettings
+from .settings import TextureSettings as TextureSettings
+from .statistics import rating_statistics as rating_statistics
+from .train import train_textures as train_textures

@@ -1,0 +1,32 @@
+"""The perceptual rating model's features (section 4.4)."""
+
+import numpy as np
+
+FEATURES = ("F", "D", "A", "V")
+
+
+def as_weights(attention: np.ndarray) -> np.ndarray:
+    """A map cut off at zero and scaled to a mean of 1; uniform if nothing is left."""
+    weights = np.maximum(attention, 0)
+    return weights / weights.mean() if weights.any() else np.ones(weights.shape)
+
+
+def rating_features(error: np.ndarray, attention: np.ndarray, *, radius: float) -> np.ndarray:
+    """F, D, A and V, from a pair's error and a fixation map on the same cells.
+
+    The map is first scaled to a mean of 1. F is then the mean of map times error
+    (equation 4.12), and D the map's share within `radius` of the centre (4.13), the radius being a
+    share of the shorter side. A and V are the error's mean and variance.
+    """
+    weights = as_weights(attention)
+    rows, columns = error.shape
+    y, x = np.indices(error.shape) + 0.5
+    central = np.hypot(x - columns / 2, y - rows / 2) <= radius * min(rows, columns)
+    return np.array(
+        [(weights * error).mean(), (weights * central).mean(), error.mean(), error.var()]
+    )
+
+
+def whole_scores(scores: np.ndarray) -> np.ndarray:
+    """Round as the thesis's tables do, with halves going up."""
+    return np.floor(scores + 0.5)

@@ -22,7 +22,6 @@ class Monitor(Settings):
     height_mm: float = Field(ge=75, le=10_000)
     distance_mm: float = Field(ge=200, le=10_000)
     refresh_hz: float = Field(60, ge=23, le=1000)
-    fullscreen: bool = True
 
     @model_validator(mode="after")
     def _pixels_are_about_square(self) -> "Monitor":
@@ -44,6 +43,11 @@ class TrackerSettings(Settings):
     rate_hz: float | None = Field(None, ge=30, le=2000)
     eyes: Literal["both", "left", "right"] = "both"
     mode: Literal["remote", "head-fixed"] = "remote"
+    # The rest is for an EyeLink. Without `mount`, the Host's own is checked and left as it is.
+    mount: str | None = Field(None, pattern=r"^[A-Za-z0-9_]{1,16}$")
+    saccade_velocity_deg_s: float = Field(30, gt=0, le=1000)
+    saccade_acceleration_deg_s2: float = Field(8000, gt=0, le=100_000)
+    saccade_motion_deg: float = Field(0.1, ge=0, le=5)
 
 
 class Rig(Settings):

@@ -67,7 +67,9 @@ TABLES: dict[str, dict[str, Column]] = {
         "right_y_px": _signal("px", "Right eye's gaze, from the screen's top edge"),
         "left_pupil": _signal("pupil_units", "Left pupil size, in the file's `pupil_units`"),
         "right_pupil": _signal("pupil_units", "Right pupil size"),
-        "distance_mm": _signal("mm", "Measured distance of the eyes or the forehead sticker"),
+        "distance_mm": _signal("mm", "Measured distance from the eyes to the screen (Tobii)"),
+        # Kept apart: the camera stands well in front of the screen, so this gives no degrees.
+        "sticker_distance_mm": _signal("mm", "From the camera to the forehead sticker (EyeLink)"),
         "sdk_delay_s": _signal("s", "The SDK's own stamp on the session clock, minus `time_s`"),
     },
     "plan": {"trial": _TRIAL, **_PLANNED},
@@ -176,6 +178,9 @@ TABLES: dict[str, dict[str, Column]] = {
         "time_s": _TIME,
         "started_utc": _text("ISO 8601"),
         "software": _text("Versions in use, as JSON"),
+        "tracker": _text("What the tracker reported of itself, as JSON"),
+        "script": _text("The protocol script's source"),
+        "refresh_hz": _real("Hz", "Measured refresh rate; the rig's where there is no vsync"),
         "ending": _text("`finished`, or what cut it short; empty if the process died"),
     },
 }

@@ -130,16 +130,16 @@ class Device:
             person.observed_s = max(person.observed_s, due_s)
             current = self._scanpath.index_at(due_s)
             while self._event < current:
-                segment, offset_s, following = next_event(self._scanpath, self._event)
+                event, following = next_event(self._scanpath, self._event)
                 if following > current:
                     break
                 self._event = following
-                if any(f.start_s <= offset_s and segment.onset_s < f.end_s for f in self._faults):
+                if any(
+                    f.start_s <= event.offset_s and event.onset_s < f.end_s for f in self._faults
+                ):
                     continue
-                calibration = self._calibrations[self._calibration_at(offset_s)]
-                rows += event_rows(
-                    segment, offset_s, calibration, self.eyes, self._span, self._degree
-                )
+                calibration = self._calibrations[self._calibration_at(event.offset_s)]
+                rows += event_rows(event, calibration, self.eyes, self._span, self._degree)
         return rows
 
     def device_time(self, time_s: float | None = None) -> float:

@@ -17,20 +17,16 @@ from gazerig.hardware_sim.scanpath import (
 Row = dict[str, Any]
 
 
-def next_event(scanpath: Scanpath, index: int) -> tuple[Segment, float, int]:
-    """The segment at `index`, when its event ends, and the index after it.
-
-    As on an EyeLink, a saccade takes in the oscillation that follows it.
-    """
+def next_event(scanpath: Scanpath, index: int) -> tuple[Segment, int]:
+    """The event at `index`, and the index after it. A fixation takes in the wobble before it."""
     segment = scanpath[index]
-    if segment.kind != FIXATION and (following := scanpath[index + 1]).kind == OSCILLATION:
-        return segment, following.offset_s, index + 2
-    return segment, segment.offset_s, index + 1
+    if segment.kind == OSCILLATION:
+        return scanpath[index + 1]._replace(onset_s=segment.onset_s), index + 2
+    return segment, index + 1
 
 
 def event_rows(
     segment: Segment,
-    offset_s: float,
     calibration: Miscalibration,
     eyes: str,
     span: Callable[[float, float], Row],
@@ -40,9 +36,9 @@ def event_rows(
 
     As on an EyeLink, a blink lies inside a saccade.
     """
-    rows, stamps = [], span(segment.onset_s, offset_s)
+    rows, stamps = [], span(segment.onset_s, segment.offset_s)
     seconds = segment.offset_s - segment.onset_s
-    slipped = calibration.slipped(offset_s)
+    slipped = calibration.slipped(segment.offset_s)
     for eye, error in zip(EYES, calibration.eyes, strict=True):
         if eyes not in (eye, "both"):
             continue

@@ -14,7 +14,7 @@ Looks = Iterator[tuple[complex, float]]
 """Endless pairs of a landing place (screen pixels, x + iy) and the seconds spent there."""
 
 _REFIXATION_SHARE = 0.24
-_REACH_DEG = 9.0
+_REACH_DEG = 7.0
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Viewer:
             yield target + draw.scatter(0.1 * self._degree), 0.2 + draw.skewed(0.6, 0.6)
 
     def _fixation_s(self, ratio: float = 1.0) -> float:
-        return 0.03 + self._draw.skewed(ratio * (self._traits.fixation_s - 0.03), 0.52)
+        return 0.03 + self._draw.skewed(ratio * (self._traits.fixation_s - 0.03), 0.6)
 
     def _idle(self, width: float) -> Looks:
         centre = complex(*self._screen.centre_px)
@@ -84,7 +84,7 @@ class Viewer:
         spots = [_on_screen(panel, spot) for spot in interest.spots]
         # Everyone shares the places; how much each matters is partly personal.
         weights = [weight * self._draw.skewed(1, 0.4) for weight in interest.weights]
-        scatter_px = [(0.35 if mask else 0.7) * self._degree] * len(spots)
+        scatter_px = [(0.35 if mask else 0.55) * self._degree] * len(spots)
         for defect in defects_of(scene.stimulus) if scene else ():
             spots.append(complex(panel.left_px, panel.top_px) + defect.place_px * panel.scale)
             weights.append(2.5 * defect.strength)
@@ -102,7 +102,7 @@ class Viewer:
                 side, last = 1 - side, -1
             area, chance = areas[side], draw.random()
             if count and not crossed and chance < _REFIXATION_SHARE:
-                step_deg = draw.skewed(0.7 if area.on_object else 1.3, 0.5)
+                step_deg = draw.skewed(0.7 if area.on_object else 1.15, 0.55)
                 gaze += step_deg * self._degree * 1j ** draw.uniform(0, 4)
             elif chance > 1 - self._traits.exploring:
                 gaze = _on_screen(area.panel, draw.choice(area.occupied))

@@ -49,10 +49,10 @@ def draw_calibration(
     """Most calibrations are good, some poor for one eye or both, and a few fail outright."""
     luck = draw.random()
     failed = luck < (model.failed_calibrations if traits.trackable else 0.5)
-    ratios = [traits.error_ratio * draw.skewed(1, 0.18)] * 2
+    ratios = [traits.error_ratio * draw.skewed(1, 0.25)] * 2
     if luck > 1 - model.poor_calibrations:
         for eye in draw.choice([(0,), (1,), (0, 1), (0, 1)]):
-            ratios[eye] *= draw.uniform(2.5, 4.5)
+            ratios[eye] *= draw.uniform(2.5, 5)
     errors_deg = [model.accuracy_deg * ratio * draw.skewed(1, 0.12) for ratio in ratios]
     if failed or not traits.trackable:
         errors_deg = [draw.uniform(3, 6), draw.uniform(3, 6)]

@@ -54,10 +54,10 @@ class Participant:
         """A guess, from the last scene of the kind, at how far it pays to work ahead."""
         self.lock = threading.RLock()
         self._spot_px, self._steady = spot_px, steady
-        self._drift = Wander(0.5, seed, "drift")
+        self._drift = Wander(0.25, seed, "drift")
         self._drift_px = 0 if steady else self.traits.drift_deg * screen.px_per_deg
         self._hippus = Wander(3.0, seed, "pupil")
-        self._sway, self._lean = Wander(12.0, seed, "sway"), Wander(20.0, seed, "lean")
+        self._sway, self._lean = Wander(12.0, seed, "sway"), Wander(10.0, seed, "lean")
         self._seat_mm = (0.0, 0.0, 0.0) if steady else self.traits.seat_mm
         self._sway_mm = 0 if steady else self.traits.sway_mm
         self._scanpath: Scanpath | None = None

@@ -120,9 +120,9 @@ class Scanpath:
             self._edges_s[-1] += rest_s
             return
         # The main sequence: duration, and so peak velocity, follows from amplitude.
-        typical_s = 0.0125 + 0.0085 * amplitude_deg**0.5 + 0.0008 * amplitude_deg
+        typical_s = 0.0145 + 0.003 * amplitude_deg
         self._add(SACCADE, draw.skewed(typical_s * traits.saccade_duration_ratio, 0.1), gaze, way)
-        if amplitude_deg > 1 and draw.random() < 0.8:
-            wobble_deg = draw.skewed(0.11 * traits.oscillation_ratio * amplitude_deg**0.4, 0.4)
-            self._add(OSCILLATION, draw.skewed(0.022, 0.25), goal, way / amplitude_deg * wobble_deg)
+        if amplitude_deg > 0.7 and draw.random() < 0.88:
+            wobble_deg = draw.skewed(0.19 * traits.oscillation_ratio * amplitude_deg**0.4, 0.4)
+            self._add(OSCILLATION, draw.skewed(0.023, 0.25), goal, way / amplitude_deg * wobble_deg)
         self._add(FIXATION, rest_s, goal)

@@ -2,13 +2,13 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 
 from gazerig.session.errors import GazerigError
 
 
-def file_pieces(path: Path, size: int) -> Iterator[bytes]:
+def file_pieces(path: Path, size: int) -> Generator[bytes, None, None]:
     """The file's bytes, at most `size` at a time; a name ending in `.gz` is unpacked."""
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:

@@ -1,0 +1,1 @@
+"""Other software's recordings, as ordinary sessions."""

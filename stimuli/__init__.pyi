@@ -1,4 +1,12 @@
+from .builtin import builtin_set as builtin_set
+from .defects import load_defects as load_defects
+from .defects import plant_defects as plant_defects
+from .lattice import find_lattice as find_lattice
 from .pictures import load_picture as load_picture
+from .render.camera import Framing as Framing
+from .render.views import render_views as render_views
 from .sets import Stimulus as Stimulus
 from .sets import StimulusSet as StimulusSet
 from .sets import load_stimuli as load_stimuli
+from .synthesis.methods import synthesize as synthesize
+from .synthesis.pairs import synthesize_textures as synthesize_textures

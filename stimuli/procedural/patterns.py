@@ -26,7 +26,7 @@ class Pattern:
 
 
 def draw_pattern(name: str, size_px: int, rng: np.random.Generator) -> np.ndarray:
-    """Draw a square uint8 RGB sample with the wobble, shading and grain of a photographed surface."""
+    """Draw a square uint8 RGB sample with the wobble, shading and grain of a photograph."""
 
     def smooth_noise(cells: int) -> np.ndarray:
         coarse = rng.standard_normal((cells + 2, cells + 2))

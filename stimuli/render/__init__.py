@@ -1,0 +1,1 @@
+"""Views of 3D models, drawn on the CPU with no display or graphics library."""

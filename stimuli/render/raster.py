@@ -1,0 +1,238 @@
+"""The compiled loops that find what each sample sees and shade each pixel.
+
+They stay in one file because Numba's cache notices changes only in the file of the function called.
+`screen` holds each vertex's x and y in samples (sample i lies at i) and 1 / its depth.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numba import njit
+
+from gazerig.stimuli.render.model import CLAMP, MIRROR, OPAQUE, Model, to_linear
+
+# Samples along each side of a pixel.
+SAMPLES = 3
+LINEAR = to_linear(np.arange(256)[:, None].repeat(3, axis=1))[:, 0].copy()
+_STEPS = 16383
+_SRGB = np.rint(np.interp(np.arange(_STEPS + 1) / _STEPS, LINEAR, np.arange(256))).astype(np.uint8)
+_compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+
+
+@_compiled
+def draw_triangles(
+    model: Model,
+    screen: np.ndarray,
+    chosen: np.ndarray,
+    top: int,
+    nearness: np.ndarray,
+    seen: np.ndarray,
+) -> None:
+    """Record in `seen` the nearest of the `chosen` faces, for the rows of samples from `top` on."""
+    for face in chosen:
+        a, b, c = model.faces[face, 0], model.faces[face, 1], model.faces[face, 2]
+        # Two faces walk their shared edge from the same end, so no sample falls between them.
+        if screen[a, 1] > screen[b, 1]:
+            a, b = b, a
+        if screen[b, 1] > screen[c, 1]:
+            b, c = c, b
+        if screen[a, 1] > screen[b, 1]:
+            a, b = b, a
+        cutoff = model.cutoffs[model.part_of_face[face]]
+        for y in range(
+            max(math.ceil(screen[a, 1]), top), min(math.ceil(screen[c, 1]), top + len(seen))
+        ):
+            left, left_near = _on_edge(screen, a, c, y)
+            upper = y < screen[b, 1]
+            right, right_near = _on_edge(screen, a if upper else b, b if upper else c, y)
+            if left > right:
+                left, left_near, right, right_near = right, right_near, left, left_near
+            slope = (right_near - left_near) / (right - left)
+            for x in range(max(math.ceil(left), 0), min(math.ceil(right), seen.shape[1])):
+                near = left_near + slope * (x - left)
+                if near > nearness[y - top, x]:
+                    if cutoff != OPAQUE:
+                        p, q, r, _ = _weights(model, screen, face, float(x), float(y))
+                        # A see-through face covers a share of each pixel's nine samples.
+                        rank = (y % SAMPLES * SAMPLES + x % SAMPLES) * 4 % SAMPLES**2
+                        bar = cutoff if cutoff > 0 else (rank + 0.5) / SAMPLES**2
+                        if _albedo(model, face, p, q, r)[3] < bar:
+                            continue
+                    nearness[y - top, x], seen[y - top, x] = near, face
+
+
+@_compiled
+def draw_points(
+    model: Model,
+    screen: np.ndarray,
+    chosen: np.ndarray,
+    top: int,
+    focal: float,
+    nearness: np.ndarray,
+    seen: np.ndarray,
+) -> None:
+    """Like `draw_triangles`, with each point a small dome, so that it wins the samples nearest it."""
+    for face in chosen:
+        point = model.faces[face, 0]
+        across, down, near = screen[point, 0], screen[point, 1], screen[point, 2]
+        radius = max(model.radii[point] * focal * near, 1.0)
+        fall = 2 * near * near * model.radii[point] / radius**2
+        for y in range(
+            max(math.ceil(down - radius), top), min(math.ceil(down + radius), top + len(seen))
+        ):
+            half = math.sqrt(max(radius**2 - (y - down) ** 2, 0.0))
+            for x in range(
+                max(math.ceil(across - half), 0), min(math.ceil(across + half), seen.shape[1])
+            ):
+                dome = near - fall * ((x - across) ** 2 + (y - down) ** 2)
+                if dome > nearness[y - top, x]:
+                    nearness[y - top, x], seen[y - top, x] = dome, face
+
+
+@_compiled
+def shade(
+    model: Model,
+    screen: np.ndarray,
+    lights: np.ndarray,
+    ground: float,
+    top: int,
+    seen: np.ndarray,
+    picture: np.ndarray,
+    mask: np.ndarray,
+) -> None:
+    """Colour every pixel that has a covered sample, lighting each face in it once. Clears `seen`."""
+    for row in range(mask.shape[0]):
+        for column in range(mask.shape[1]):
+            top_y, left_x = row * SAMPLES, column * SAMPLES
+            red = green = blue = covered = 0.0
+            for first in range(SAMPLES**2):
+                face = seen[top_y + first // SAMPLES, left_x + first % SAMPLES]
+                if face < 0:
+                    continue
+                # A texture is read at every sample, since it may be much finer than the pixels.
+                textured = model.materials[model.part_of_face[face], 1] > 0
+                count = x_sum = y_sum = r = g = b = 0.0
+                for y in range(top_y, top_y + SAMPLES):
+                    for x in range(left_x, left_x + SAMPLES):
+                        if seen[y, x] == face:
+                            seen[y, x] = -1
+                            count, x_sum, y_sum = count + 1, x_sum + x, y_sum + y
+                            if textured:
+                                p, q, s, _ = _weights(model, screen, face, float(x), float(y + top))
+                                colour = _albedo(model, face, p, q, s)
+                                r, g, b = r + colour[0], g + colour[1], b + colour[2]
+                p, q, s, area = _weights(model, screen, face, x_sum / count, y_sum / count + top)
+                if not textured:
+                    colour = _albedo(model, face, p, q, s)
+                    r, g, b = count * colour[0], count * colour[1], count * colour[2]
+                diffuse, gloss = _light(model, face, p, q, s, area, lights)
+                red += min(r * diffuse + count * gloss, count)
+                green += min(g * diffuse + count * gloss, count)
+                blue += min(b * diffuse + count * gloss, count)
+                covered += count
+                if covered == SAMPLES**2:
+                    break
+            if covered:
+                rest, scale = (SAMPLES**2 - covered) * ground, _STEPS / SAMPLES**2
+                picture[row, column, 0] = _SRGB[int((red + rest) * scale + 0.5)]
+                picture[row, column, 1] = _SRGB[int((green + rest) * scale + 0.5)]
+                picture[row, column, 2] = _SRGB[int((blue + rest) * scale + 0.5)]
+                mask[row, column] = True
+
+
+_helper = njit(
+    error_model="numpy",
+    _nrt=False,
+    forceinline=True,
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+)
+
+
+@_helper
+def _on_edge(screen: np.ndarray, a: int, b: int, y: int) -> tuple[float, float]:
+    """The x and nearness at which the edge from vertex a down to b crosses row y."""
+    t = (y - screen[a, 1]) / (screen[b, 1] - screen[a, 1])
+    return (
+        screen[a, 0] + t * (screen[b, 0] - screen[a, 0]),
+        screen[a, 2] + t * (screen[b, 2] - screen[a, 2]),
+    )
+
+
+@_helper
+def _weights(
+    model: Model, screen: np.ndarray, face: int, x: float, y: float
+) -> tuple[float, float, float, float]:
+    """The three corners' shares at a place, corrected for perspective, and the signed area."""
+    a, b, c = model.faces[face, 0], model.faces[face, 1], model.faces[face, 2]
+    ax, ay, bx, by = screen[a, 0] - x, screen[a, 1] - y, screen[b, 0] - x, screen[b, 1] - y
+    cx, cy = screen[c, 0] - x, screen[c, 1] - y
+    p, q, r = bx * cy - by * cx, cx * ay - cy * ax, ax * by - ay * bx
+    area = p + q + r
+    p, q, r = abs(p) * screen[a, 2] + 1e-12, abs(q) * screen[b, 2], abs(r) * screen[c, 2]
+    scale = 1 / (p + q + r)
+    return p * scale, q * scale, r * scale, area
+
+
+@_helper
+def _albedo(
+    model: Model, face: int, p: float, q: float, r: float
+) -> tuple[float, float, float, float]:
+    """Linear RGBA: the vertices' colours times the texture, read bilinearly."""
+    a, b, c = model.faces[face, 0], model.faces[face, 1], model.faces[face, 2]
+    tint, part = model.colours, model.part_of_face[face]
+    red = green = blue = alpha = 1.0
+    width, height = model.materials[part, 1], model.materials[part, 2]
+    if width:
+        x = (p * model.uv[a, 0] + q * model.uv[b, 0] + r * model.uv[c, 0]) * width - 0.5
+        y = (p * model.uv[a, 1] + q * model.uv[b, 1] + r * model.uv[c, 1]) * height - 0.5
+        red = green = blue = alpha = 0.0
+        for corner in range(4):
+            i, j = math.floor(x) + corner % 2, math.floor(y) + corner // 2
+            share = (1 - abs(x - i)) * (1 - abs(y - j))
+            texel = model.materials[part, 0] + _wrap(i, width, model.materials[part, 3])
+            texel += _wrap(j, height, model.materials[part, 4]) * width
+            red += share * LINEAR[model.texels[texel, 0]]
+            green += share * LINEAR[model.texels[texel, 1]]
+            blue += share * LINEAR[model.texels[texel, 2]]
+            alpha += share * model.texels[texel, 3] * (1.0001 / 255)
+    return (
+        red * (p * tint[a, 0] + q * tint[b, 0] + r * tint[c, 0]),
+        green * (p * tint[a, 1] + q * tint[b, 1] + r * tint[c, 1]),
+        blue * (p * tint[a, 2] + q * tint[b, 2] + r * tint[c, 2]),
+        alpha * (p * tint[a, 3] + q * tint[b, 3] + r * tint[c, 3]),
+    )
+
+
+@_helper
+def _wrap(index: int, size: int, mode: int) -> int:
+    if 0 <= index < size:
+        return index
+    if mode == CLAMP:
+        return 0 if index < 0 else size - 1
+    turns, index = divmod(index, size)
+    return size - 1 - index if mode == MIRROR and turns % 2 else index
+
+
+@_helper
+def _light(
+    model: Model, face: int, p: float, q: float, r: float, area: float, lights: np.ndarray
+) -> tuple[float, float]:
+    """Diffuse and glossy light. The rows of `lights` point to the camera, highlight, key and fill."""
+    normals = model.normals
+    x = p * normals[face, 0, 0] + q * normals[face, 1, 0] + r * normals[face, 2, 0]
+    y = p * normals[face, 0, 1] + q * normals[face, 1, 1] + r * normals[face, 2, 1]
+    z = p * normals[face, 0, 2] + q * normals[face, 1, 2] + r * normals[face, 2, 2]
+    facing = x * lights[0, 0] + z * lights[0, 2]
+    # Both sides of a surface are lit. A point has no winding to tell them apart.
+    is_point = model.faces[face, 0] == model.faces[face, 1]
+    scale = math.copysign(
+        1 / math.sqrt(x * x + y * y + z * z + 1e-30), facing if is_point else -area
+    )
+    x, y, z = x * scale, y * scale, z * scale
+    shine = max(x * lights[1, 0] + y * lights[1, 1] + z * lights[1, 2], 0.0)
+    key = max(x * lights[2, 0] + y * lights[2, 1] + z * lights[2, 2], 0.0)
+    fill = max(x * lights[3, 0] + y * lights[3, 1] + z * lights[3, 2], 0.0)
+    return 0.17 + 0.05 * y + 0.8 * key + 0.22 * fill, 0.05 * shine**48

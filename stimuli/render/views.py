@@ -1,0 +1,92 @@
+"""From a folder of 3D models to a stimulus set for `views3d`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from joblib import cpu_count
+from PIL import Image
+
+from gazerig.session.errors import GazerigError
+from gazerig.session.progress import progress
+from gazerig.stimuli.render.camera import VIEWS_DEG, Framing, camera_distance, render_view
+from gazerig.stimuli.render.loading import READERS, load_model
+from gazerig.stimuli.render.model import Model
+from gazerig.stimuli.sets import MASK_SUFFIX, StimulusSet, load_stimuli
+from gazerig.stimuli.writing import (
+    Paths,
+    Row,
+    find_sources,
+    new_set,
+    save_contact_sheets,
+    save_manifest,
+    save_png,
+)
+
+_PREVIEW_PX = 480
+
+
+def render_views(
+    meshes: Paths,
+    out: Path | str,
+    *,
+    practice: Paths = (),
+    up: str = "y",
+    framing: Framing | None = None,
+    allow_missing_textures: bool = False,
+    overwrite: bool = False,
+) -> StimulusSet:
+    """Render each model from four cameras on its equator, and write the views as a set in `out`.
+
+    `meshes` and `practice` are glTF, GLB, OBJ, PLY or STL files, or folders of them. `up` is the
+    files' vertical axis: x, y, z, -x, -y or -z. Each view is `<name>_<degrees>.png` with its
+    `.mask.png`; `stimuli.csv` and contact sheets in `_preview/` come with them. The set appears
+    whole or not at all, and replaces one already in `out` only with `overwrite`.
+    """
+    load = partial(load_model, up=up, allow_missing_textures=allow_missing_textures)
+    sources = find_sources(meshes, practice, READERS, out=out)
+    with new_set(out, overwrite=overwrite) as folder:
+        models = [(name, partial(load, path), practised) for name, path, practised in sources]
+        write_views(models, folder, framing or Framing())
+    return load_stimuli(out)
+
+
+def write_views(
+    models: Sequence[tuple[str, Callable[[], Model], bool]], folder: Path, framing: Framing
+) -> None:
+    """Write a set from (name, function that gives the model, is practice), one model at a time."""
+
+    def shoot(
+        name: str, model: Model, distance: float, practice: bool, view: int
+    ) -> tuple[Row, Image.Image]:
+        picture, mask = render_view(model, framing, distance, view)
+        stem = f"{'practice/' * practice}{name}_{view:03}"
+        if not mask.any():
+            raise GazerigError(
+                f"Nothing of {name} shows from {view} degrees: it is flat and edge-on, or "
+                "transparent. Turn it with --azimuth or --up, or leave it out."
+            )
+        save_png(picture, folder, f"{stem}.png")
+        save_png(mask, folder, stem + MASK_SUFFIX)
+        row = {"stimulus": f"{stem}.png", "object": name, "view": view, "practice": practice}
+        return row, Image.fromarray(picture).reduce(-(-max(framing.size_px) // _PREVIEW_PX))
+
+    rows: list[Row] = []
+    sheet = []
+    # The compiled loops and the PNG encoder release the GIL.
+    with ThreadPoolExecutor(min(cpu_count(), len(VIEWS_DEG))) as pool:
+        for name, load, practice in progress(models, "Rendering"):
+            model = load()
+            shots = list(
+                pool.map(
+                    partial(shoot, name, model, camera_distance(model, framing), practice),
+                    VIEWS_DEG,
+                )
+            )
+            rows += [row for row, _ in shots]
+            sheet.append({str(row["stimulus"]): small for row, small in shots})
+    save_manifest(rows, folder)
+    save_contact_sheets(sheet, folder)

@@ -1,0 +1,1 @@
+"""Texture synthesis by the four methods that the texture study compares."""

@@ -1,0 +1,74 @@
+"""The growing picture that every method pastes pieces of the input into."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import fft
+
+Window = tuple[slice, slice]
+
+
+class Canvas:
+    """A square synthesis in the making.
+
+    `colour` is RGB in 0-1. `filled` marks what has been pasted. `shift` says where each pixel came
+    from: its (row, column) plus its shift is its place in `source`.
+    """
+
+    def __init__(self, picture: np.ndarray, size_px: int):
+        self.source = picture.astype(np.float32) / 255
+        self.colour = np.zeros((size_px, size_px, 3), np.float32)
+        self.filled = np.zeros((size_px, size_px), bool)
+        self.shift = np.zeros((size_px, size_px, 2), np.int32)
+        # Without its mean, the sums below keep their precision in 32 bits.
+        self._mean = self.source.mean(axis=(0, 1))
+        layers = np.moveaxis(self.source - self._mean, 2, 0)
+        self._fft_shape = [fft.next_fast_len(n, real=True) for n in picture.shape[:2]]
+        self._spectra = fft.rfft2(np.stack([*-2 * layers, (layers**2).sum(0)]), self._fft_shape)
+
+    def picture(self) -> np.ndarray:
+        return np.rint(self.colour * 255).astype(np.uint8)
+
+    def blocks(self, block_px: int, overlap_px: int) -> Iterator[Window]:
+        """Overlapping blocks that cover the canvas in reading order, cut short at its edges."""
+        size = len(self.filled)
+        starts = range(0, max(size - overlap_px, 1), block_px - overlap_px)
+        spans = [slice(start, min(start + block_px, size)) for start in starts]
+        return ((rows, columns) for rows in spans for columns in spans)
+
+    def mismatch(self, window: Window) -> np.ndarray:
+        """For each top-left corner in the source, the mean squared difference from what is there.
+
+        Only the window's filled pixels count, so an empty window gives zeros.
+        """
+        known = self.filled[window]
+        rows, columns = np.subtract(self.source.shape[:2], known.shape) + 1
+        if not known.any():
+            return np.zeros((rows, columns), np.float32)
+        target = np.moveaxis(self.colour[window] - self._mean, 2, 0) * known
+        # Transforming the window's few rows first saves a third of the work.
+        spectra = fft.rfft(np.stack([*target, known], dtype=np.float32), self._fft_shape[1])
+        spectra = fft.fft(spectra, self._fft_shape[0], axis=1)
+        sums = fft.irfft2((self._spectra * spectra.conj()).sum(axis=0), self._fft_shape)
+        return np.maximum(sums[:rows, :columns] + (target**2).sum(), 0) / (3 * int(known.sum()))
+
+    def patch(self, window: Window, corner: tuple[int, int]) -> np.ndarray:
+        """The piece of the source with this top-left corner and the window's size."""
+        height, width = self.filled[window].shape
+        return self.source[corner[0] : corner[0] + height, corner[1] : corner[1] + width]
+
+    def paste(self, window: Window, corner: tuple[int, int], share: np.ndarray) -> None:
+        """Mix a piece in. `share` (0-1 per pixel) is its weight where the canvas is filled."""
+        share = np.where(self.filled[window], share, 1).astype(np.float32)
+        self.colour[window] += share[..., None] * (self.patch(window, corner) - self.colour[window])
+        self.shift[window][share >= 0.5] = corner[0] - window[0].start, corner[1] - window[1].start
+        self.filled[window] = True
+
+
+def choose(weights: np.ndarray, rng: np.random.Generator) -> tuple[int, int]:
+    """Draw a (row, column) with probability in proportion to its weight."""
+    places = np.flatnonzero(weights)
+    total = np.cumsum(weights.ravel()[places], dtype=float)
+    return divmod(int(places[np.searchsorted(total, rng.random() * total[-1])]), weights.shape[1])

@@ -135,7 +135,7 @@ def _build(
         for it in sessions
     ]
     lengths = [len(session.trials) for session in sessions]
-    trials = _stack([verdict.trials for verdict in verdicts])
+    trials = stack([verdict.trials for verdict in verdicts])
     trials.insert(0, "participant", _repeat([it.participant for it in sessions], lengths))
     trials["session"] = _repeat([it.path.name for it in sessions], lengths)
 
@@ -186,14 +186,15 @@ def _events(
     sessions: list[Session], kind: str, first_rows: np.ndarray, trials: pd.DataFrame
 ) -> pd.DataFrame:
     tables = [session.events[kind] for session in sessions]
-    events = _stack(tables)
+    events = stack(tables)
     events["row"] += first_rows.repeat([len(table) for table in tables])
     events = events.sort_values(["row", "onset_s"], ignore_index=True)
     keys = trials[["participant", "trial", "attempt", "stimulus"]].iloc[events["row"]]
     return pd.concat([keys.reset_index(drop=True), events], axis=1)
 
 
-def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
+def stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Tables end to end. Empty ones are skipped, as their columns have no telling types."""
     return pd.concat([it for it in tables if len(it)] or tables[:1], ignore_index=True)
 
 

@@ -104,7 +104,7 @@ def apply_rules(
         reasons[eligible & (trials["trial"] == it.trial)] = it.reason
     for column, limit, text in (
         ("accuracy_deg", rules.max_accuracy_deg, "validation error {:.2f}° is over {:g}°"),
-        ("data_loss", rules.max_trial_loss, "data loss {:.0%} is over {:.0%}"),
+        ("data_loss", rules.max_trial_loss, "data loss {:.1%} is over {:.0%}"),
         ("dropped_frames", rules.max_dropped_frames, "{} dropped frames is over {}"),
     ):
         if limit is not None:
@@ -118,7 +118,7 @@ def apply_rules(
     elif not total:
         reason = "no complete trial"
     elif most is not None and loss > most:
-        reason = f"data loss {loss:.0%} is over {most:.0%}"
+        reason = f"data loss {loss:.1%} is over {most:.0%}"
     elif usable < max(rules.min_usable_share * total, 1):
         first = reasons[eligible & (reasons != "")][0]
         reason = f"only {usable} of {total} trials are usable (the first: {first})"

@@ -26,11 +26,13 @@ from gazerig.session.geometry import Screen
 from gazerig.session.recording import Recording
 from gazerig.session.recovery import recover
 
+MAX_VARIABLES = 200
 TRACE_HZ = 30
 TRACE_LOST = -32768
 _TABLES = (
     "samples",
     "trials",
+    "variables",
     "events",
     "calibrations",
     "validations",
@@ -128,7 +130,7 @@ class SessionJob:
             trace, points = _trace(stream, trials)
             return {
                 "attrs": json.loads(json.dumps(recording.attrs, default=str)),
-                "trials": trials,
+                "trials": _with_variables(trials, recording.variables),
                 "summary": summarize_session(recording, trials),
                 "log": _operator_log(recording),
                 "trace": trace,
@@ -182,6 +184,17 @@ def _identify(path: Path) -> str | GazerigError:
         return error
     except OSError as error:
         return GazerigError(f"Cannot read {path}: {error.strerror}. Check its permissions.")
+
+
+def _with_variables(trials: pd.DataFrame, variables: pd.DataFrame) -> pd.DataFrame:
+    """A column `var_<name>` for each of the commonest trial variables, such as a condition."""
+    if variables.empty:
+        return trials
+    keys = ["trial", "attempt"]
+    common = variables["name"].value_counts().index[:MAX_VARIABLES]
+    latest = variables[variables["name"].isin(common)].drop_duplicates([*keys, "name"], keep="last")
+    wide = latest.pivot(index=keys, columns="name", values="value").add_prefix("var_")
+    return trials.join(wide, on=keys).fillna(dict.fromkeys(wide, ""))
 
 
 def _trace(stream: GazeStream, trials: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

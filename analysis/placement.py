@@ -145,7 +145,7 @@ def to_picture(
 
 
 def _names(shown: Iterable[str], stimuli: StimulusSet) -> dict[str, str]:
-    """Other software writes a picture's name with its folder, in another case, or with no suffix."""
+    """Other software writes a name with its folder, in another case, or with no suffix."""
 
     def plain(name: str) -> str:
         return unicodedata.normalize("NFC", PureWindowsPath(name).name).casefold()

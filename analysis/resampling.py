@@ -35,7 +35,7 @@ def observer_maps(
     shape: tuple[int, int],
     sigma_px: tuple[float, float],
 ) -> ObserverMaps:
-    """Maps of the fixations that lie within `shape`. Sizes and sigmas are (vertical, horizontal)."""
+    """Maps of the fixations within `shape`. Sizes and sigmas are (vertical, horizontal)."""
     inside = (x_px >= 0) & (x_px < shape[1]) & (y_px >= 0) & (y_px < shape[0])
     x, y, observer, weights = (values[inside] for values in (x_px, y_px, observer, weights))
     area = shape[0] * shape[1]

@@ -1,5 +1,6 @@
 """Small phrases for messages and reports."""
 
+import math
 from collections.abc import Iterable
 
 SIMULATED = "SIMULATED DATA"
@@ -15,3 +16,8 @@ def some(names: Iterable[object], limit: int = 3) -> str:
     listed = [str(name) for name in names]
     rest = f" and {len(listed) - limit:,} more" if len(listed) > limit else ""
     return ", ".join(listed[:limit]) + rest
+
+
+def number(value: float, form: str, missing: str = "–") -> str:
+    """`form` filled with `value`, or `missing` if that is NaN."""
+    return missing if math.isnan(value) else form.format(value)

@@ -82,7 +82,9 @@ class Cache:
                     self._store(names[place][step], record)
             self.computed.update(list(made))
             self.reused.update(kept[place].keys() - made.keys())
-            yield {step: record for step, record in kept[place].items() if record} | made
+            yield {
+                step: record for step, record in kept[place].items() if record is not None
+            } | made
         next(fresh, None)  # Lets the workers go.
 
     def prune(self) -> None:

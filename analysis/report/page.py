@@ -111,16 +111,21 @@ def folded(summary: str, *blocks: str) -> Markup:
 
 
 def table(
-    frame: pd.DataFrame, caption: str = "", *, digits: int = 2, marked: Iterable[bool] = ()
+    frame: pd.DataFrame,
+    caption: str = "",
+    *,
+    digits: int | Mapping[str, int] = 2,
+    marked: Iterable[bool] = (),
 ) -> Markup:
-    """A table that sorts by any column. Floats get `digits` decimals; `marked` rows are tinted."""
+    """A table that sorts by any column, with the `marked` rows tinted.
+
+    Floats get `digits` decimals. A mapping gives them by column, and 2 to the columns it omits.
+    """
+    places = [digits if isinstance(digits, int) else digits.get(name, 2) for name in frame]
     if len(frame) > MAX_ROWS:
         caption += f" The first {MAX_ROWS:,} of {len(frame):,} rows are shown."
     numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
-    rows = [
-        [_cell(value, digits) for value in row]
-        for row in frame.head(MAX_ROWS).itertuples(index=False)
-    ]
+    rows = [list(map(_cell, row, places)) for row in frame.head(MAX_ROWS).itertuples(index=False)]
     return _block("table", list(frame.columns), numeric, rows, caption, list(marked))
 
 

@@ -35,7 +35,7 @@ def make_stimuli(folder, names=("a.png", "b.png"), *, masks=False, size=PICTURE_
 
 
 def trial(stimulus, looks, *, lost=0.0, **columns):
-    """A trial in which gaze visits `looks` (screen pixels), and its last share `lost` is missing."""
+    """Gaze visits `looks` (screen pixels). The last share `lost` of the trial is missing."""
     return {"stimulus": stimulus, "looks": looks, "lost": lost, **columns}
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from gazerig.experiment.scenes import Blank, Pictures, Positioning, Rating, Scene, Target, Text
 from gazerig.hardware_sim.chance import Floats, Points, Wander, dice
-from gazerig.hardware_sim.interest import interest_of
+from gazerig.hardware_sim.interest import defects_of, interest_of
 from gazerig.hardware_sim.looking import Looks, Viewer
 from gazerig.hardware_sim.opinion import give_rating, visible_quality
 from gazerig.hardware_sim.scanpath import KINDS, Scanpath, Segment
@@ -86,6 +86,13 @@ class Participant:
                 looks = Viewer(self.screen, self.traits, draw, centre).looks(Blank())
                 self._scanpath.follow(looks, draw, self._blinks_per_s(Blank()))
             return self._scanpath
+
+    def prepare(self, stimulus: Stimulus) -> None:
+        """Read a stimulus's files beforehand, on any thread, so that `see` holds up no frame."""
+        interest_of(stimulus.path, stimulus.mask)
+        defects_of(stimulus)
+        if stimulus.input_path:
+            interest_of(stimulus.input_path)
 
     def see(self, scene: Scene, time_s: float) -> None:
         """The screen changed at `time_s`. The eyes respond after a saccadic latency."""

@@ -47,7 +47,7 @@ class TrackerSettings(Settings):
     mount: str | None = Field(None, pattern=r"^[A-Za-z0-9_]{1,16}$")
     saccade_velocity_deg_s: float = Field(30, gt=0, le=1000)
     saccade_acceleration_deg_s2: float = Field(8000, gt=0, le=100_000)
-    saccade_motion_deg: float = Field(0.1, ge=0, le=5)
+    saccade_motion_deg: float = Field(0.15, ge=0, le=5)
 
 
 class Rig(Settings):

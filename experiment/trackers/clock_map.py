@@ -24,7 +24,8 @@ class ClockMap:
 
     A reply was made at some moment of its round trip, so a slow trip says little. Each reading
     is weighted by how far its trip exceeds the quickest one, and drift is held near zero until
-    the readings span enough time to measure it.
+    the readings span enough time to measure it. An EyeLink's reply is an estimate that hides its
+    round trip, so a reading far from the others also counts for less.
     """
 
     def __init__(self) -> None:
@@ -48,7 +49,12 @@ class ClockMap:
         middle_s, trip_s = (sent_s + received_s) / 2, received_s - sent_s
         self._readings.append((device_s, middle_s - device_s, trip_s))
         device, offset, trip = np.array(self._readings).T
-        weight = 1 / (BEST_READING_S + (trip - trip.min()) / 2) ** 2
+        doubt_s = BEST_READING_S + (trip - trip.min()) / 2
+        level = offset - self._slope * (device - device_s)
+        order = level.argsort()
+        mass = (doubt_s[order] ** -2).cumsum()
+        median = level[order[mass.searchsorted(mass[-1] / 2)]]
+        weight = np.maximum(doubt_s, np.abs(level - median)) ** -2
         self._origin_s = float(weight @ device / weight.sum())
         self._offset_s = float(weight @ offset / weight.sum())
         lever = weight * (device - self._origin_s)
@@ -95,4 +101,4 @@ class ClockMap:
     def restart(self) -> None:
         """Forget the readings, as the device's clock may have started again."""
         self._readings.clear()
-        self._last_device_s = None
+        self._last_device_s, self._slope = None, 0.0

@@ -1,0 +1,1 @@
+"""The adapter for an SR Research EyeLink, through pylink."""

@@ -1,0 +1,78 @@
+"""Run the Host's camera set-up and calibration in the session's window, and give it back."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from gazerig.experiment.trackers.base import Calibration
+
+_RESULTS = {0: "good", 1: "poor", -1: "failed", 27: "aborted", 1000: "not reported"}
+
+
+def run_setup(
+    sdk: Any, link: Any, graphics_class: type, window: Any, size_px: tuple[int, int]
+) -> int:
+    """Block until the operator leaves set-up. Returns how many targets were drawn."""
+    from psychopy.colors import Color
+
+    class Graphics(graphics_class):
+        targets = 0
+
+        def draw_cal_target(self, x: float, y: float) -> None:
+            self.targets += 1
+            # A window that is not full screen shows the rig's screen scaled and centred.
+            width, height = self._w, self._h
+            scale = min(width / size_px[0], height / size_px[1])
+            super().draw_cal_target(
+                width / 2 + (x - size_px[0] / 2) * scale, height / 2 + (y - size_px[1] / 2) * scale
+            )
+
+    with _restored(window):
+        # Beeps would block for up to 1.2 s, and need a sound card.
+        graphics = Graphics(link, window, disableAudio=True)
+        if window.useRetina:
+            graphics.fixMacRetinaDisplay()
+        # The background stays as bright as in the trials, and so the pupils stay the same size.
+        # In hex, as SR's class would read numbers in two different colour spaces.
+        paper = Color(window.color, window.colorSpace)
+        graphics.setCalibrationColors("black" if paper.rgb1.mean() > 0.4 else "white", paper.hex)
+        sdk.openGraphicsEx(graphics)
+        try:
+            link.doTrackerSetup()
+        finally:
+            sdk.closeGraphics()
+    return graphics.targets
+
+
+def outcome(link: Any, points: int, targets_drawn: int | None) -> Calibration:
+    """What the Host says of its last operation. The session's own validation has the last word.
+
+    The result code can be 1000, "no reply", after a good calibration, so it is only noted.
+    """
+    message = (link.getCalibrationMessage() or "").strip()
+    code = link.getCalibrationResult()
+    if targets_drawn == 0:
+        return Calibration(False, 0, "Camera set-up was left without calibrating. Press C in it.")
+    failed = re.match(r"calibration_result:\s*(-1|27)\b", message)
+    detail = f"{message or 'No message from the Host'} (result: {_RESULTS.get(code, code)})"
+    return Calibration(not failed, points, detail)
+
+
+@contextmanager
+def _restored(window: Any) -> Iterator[None]:
+    """SR's graphics leave the window in pixels, and its keys in PsychoPy's buffers."""
+    from psychopy import event
+
+    before = {name: getattr(window, name) for name in ("units", "color", "mouseVisible", "autoLog")}
+    drawn = list(window._toDraw)
+    event.clearEvents()
+    try:
+        yield
+    finally:
+        for stimulus in [it for it in window._toDraw if it not in drawn]:
+            stimulus.autoDraw = False
+        for name, value in before.items():
+            setattr(window, name, value)
+        window.flip()
+        event.clearEvents()

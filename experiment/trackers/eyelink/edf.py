@@ -1,0 +1,96 @@
+"""Name EDF files on the Host, and bring them home."""
+
+import re
+import secrets
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gazerig.experiment.trackers.base import TrackerError
+from gazerig.experiment.trackers.eyelink.host import Host, pylink_errors
+from gazerig.session.atomic import atomic_file
+from gazerig.session.checksums import write_checksum
+
+_OPENED = "EDF file on the EyeLink Host: "
+_NAME = r"[0-9A-Z]{8}\.EDF"
+_HEADER_BYTES = 1 << 16
+_COPY_TO_PATH = 6
+_last_second = 0
+
+
+def new_name() -> str:
+    """Eight characters that no earlier file has, since the Host overwrites without a word.
+
+    Six are the time in seconds, which comes round after 69 years, and two are random, in case
+    the computer's date was set back or two computers share a Host.
+    """
+    global _last_second
+    _last_second = max(int(time.time()), _last_second + 1)
+    number = _last_second % 36**6 * 36**2 + secrets.randbelow(36**2)
+    return f"{np.base_repr(number, 36):0>8}.EDF"
+
+
+def open_file(host: Host) -> str:
+    """Start a new file on the Host, which closes any that a dead session left open."""
+    name = new_name()
+    with pylink_errors(f"creating {name}; its disk may be full"):
+        host.link.setOfflineMode()
+        if code := host.link.openDataFile(name):
+            raise RuntimeError(f"code {code}")
+    host.command(f"add_file_preamble_text '{_signature(name)}'")
+    return name
+
+
+def opened_message(name: str) -> str:
+    """What the journal is told, and `names_in` later looks for."""
+    return _OPENED + name
+
+
+def names_in(session: Path) -> list[str]:
+    """The Host's names of all the EDF files of a session file, in order."""
+    from gazerig.session.hdf5 import read_session
+
+    recording = read_session(session, tables=["messages"])
+    details: dict[str, Any] = recording.attrs.get("tracker_details") or {}
+    texts = [opened_message(name) for name in details.get("edf_files", [])]
+    found = (
+        re.search(f"{_OPENED}({_NAME})$", text) for text in [*recording.messages["text"], *texts]
+    )
+    return list(dict.fromkeys(match[1] for match in found if match))
+
+
+def local_path(session: Path, name: str) -> Path:
+    return session.with_name(f"{session.stem}_{name.removesuffix('.EDF')}.edf")
+
+
+def missing(session: Path, names: Iterable[str]) -> list[str]:
+    return [name for name in dict.fromkeys(names) if not local_path(session, name).exists()]
+
+
+def fetch(host: Host, name: str, target: Path) -> None:
+    """Copy a closed file, prove that it is whole and the right one, and write its checksum."""
+    try:
+        with atomic_file(target, durable=True) as partial:
+            with pylink_errors(f"sending {name}"):
+                size = host.link.receiveDataFile(name, str(partial.absolute()), _COPY_TO_PATH)
+            _verify(name, partial, size)
+        write_checksum(target)
+    except OSError as error:
+        raise TrackerError(f"Cannot write {target}: {error.strerror or error}.") from error
+
+
+def _signature(name: str) -> str:
+    return f"RECORDED BY gazerig AS {name}"
+
+
+def _verify(name: str, copy: Path, size: int) -> None:
+    received = copy.stat().st_size if copy.exists() else 0
+    if not 0 < received == size:
+        raise TrackerError(f"{received} bytes of {name} arrived, and the Host reported {size}.")
+    with copy.open("rb") as file:
+        header = file.read(_HEADER_BYTES)
+    if not header.startswith(b"SR_RESEARCH") or _signature(name).encode() not in header:
+        raise TrackerError(f"What the Host sent as {name} is not the file that was recorded.")

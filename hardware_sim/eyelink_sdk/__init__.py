@@ -1,0 +1,1 @@
+"""A strict stand-in for pylink and the EyeLink Host PC behind it."""

@@ -3,6 +3,7 @@ from .cohort import load_cohort as load_cohort
 from .exclusions import ExclusionRules as ExclusionRules
 from .exclusions import Verdict as Verdict
 from .exclusions import judge_session as judge_session
+from .export.batch import export_sessions as export_sessions
 from .importers.batch import import_files as import_files
 from .importers.batch import read_recordings as read_recordings
 from .pipeline.run import Analysis as Analysis

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -80,21 +80,21 @@ def read_table(
     return pd.DataFrame(columns, index=lines if line_index else None, copy=False)
 
 
+def as_text(value: Any) -> Any:
+    """`value`, with a leading apostrophe if a spreadsheet would run it as a formula."""
+    return f"'{value}" if isinstance(value, str) and re.match(_FORMULA, value) else value
+
+
 def write_csv(frame: pd.DataFrame, path: str | Path) -> None:
     """Write UTF-8 CSV without the index, in one step.
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe, which
     `read_table` takes off again.
     """
-    formula = re.compile(_FORMULA)
-
-    def guard(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and formula.match(value) else value
-
-    safe = frame.rename(columns=guard)
+    safe = frame.rename(columns=as_text)
     for name in safe.select_dtypes(["object", "string", "category"]):
-        if any(guard(value) is not value for value in safe[name].unique()):
-            safe[name] = safe[name].astype(object).map(guard)
+        if any(as_text(value) is not value for value in safe[name].unique()):
+            safe[name] = safe[name].astype(object).map(as_text)
     with atomic_file(Path(path)) as temporary:
         safe.to_csv(temporary, index=False, encoding="utf-8", lineterminator="\n")
 

@@ -60,7 +60,7 @@ def parse_samples(text: bytes, layout: Layout) -> Columns:
         stamps, *values = np.array(list(_irregular(text, places, remote))).T
     columns = {
         name: column.astype(np.float32, copy=False)
-        for name, column in zip([*names, "distance_mm"], values, strict=False)
+        for name, column in zip([*names, "sticker_distance_mm"], values, strict=False)
     }
     for eye in layout.eyes:
         x, y, pupil = (columns[f"{eye}_{part}"] for part in ("x_px", "y_px", "pupil"))
@@ -71,7 +71,7 @@ def parse_samples(text: bytes, layout: Layout) -> Columns:
             x /= layout.prescaler
             y /= layout.prescaler
     if remote:
-        columns["distance_mm"][~(columns["distance_mm"] > 0)] = np.nan
+        columns["sticker_distance_mm"][~(columns["sticker_distance_mm"] > 0)] = np.nan
     if not np.isfinite(stamps).all():
         raise BadSampleError(int(np.isfinite(stamps).argmin()))
     return {"time_s": stamps, **columns}

@@ -15,6 +15,7 @@ from gazerig.session.errors import GazerigError
 from gazerig.session.geometry import Screen
 from gazerig.session.recording import Recording, screen_attrs
 
+_MAKERS = {"eyelink": "SR Research", "tobii": "Tobii"}
 _OPTIONS = {
     ("width_px", "height_px"): ("size in pixels", "--screen-px WxH"),
     ("width_mm", "height_mm"): ("size in mm", "--screen-mm WxH"),
@@ -59,12 +60,13 @@ def assemble(
         "participant": participant_code(path, source, session_id),
         "protocol": f"{protocol}-{source.sitting}" if source.sitting > 1 else protocol,
         "session_id": session_id,
-        "simulated": source.tracker == "mouse",
+        "simulated": source.simulated,
         "complete": source.complete,
         "seed": 0,
         "sample_rate_hz": float(rate_hz),
         "pupil_units": source.pupil_units,
         "tracker": source.tracker,
+        "tracker_maker": _MAKERS.get(source.tracker, ""),
         **{f"tracker_{name}": value for name, value in source.tracker_details.items()},
         **screen_attrs(screen),
     }

@@ -77,6 +77,7 @@ def read_iohub(path: Path, gaze_units: str | None) -> list[Source]:
         log = "\n".join(text for _, text in _texts(own.get("LogEvent")))
         if device := re.search(r"eyetracker\.(?:hw\.)?([\w.]+)\.EyeTracker", log):
             source.tracker = device[1].removeprefix("sr_research.")
+            source.simulated = source.tracker == "mouse"
         _read_screen(path, log, gaze_units, source)
         source.blocks = recorded_spans(source.samples["time_s"], _PAUSE_S)
         marks = _condition_marks(conditions, session)

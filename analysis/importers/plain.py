@@ -15,6 +15,7 @@ _LABELS = {
     **dict.fromkeys(["image", "picture", "stim", "stimulus_name", "file"], "stimulus"),
     **dict.fromkeys(["observer", "subject", "participant_id", "subject_id"], "participant"),
     "trial_id": "trial",
+    "simulated": "simulated",
 }
 _TIMES = {"time_ms": 1e3, "time_s": 1, "time_us": 1e6, "timestamp_ms": 1e3, "timestamp_s": 1}
 _DURATIONS = {"duration_ms": 1e3, "duration_s": 1}
@@ -122,12 +123,14 @@ def _seconds(path: Path, table: pd.DataFrame, units: dict[str, float]) -> pd.Ser
 
 
 def _people(table: pd.DataFrame, format: str) -> Iterator[tuple[Source, pd.DataFrame]]:
+    # gazerig's own CSV export marks simulated data, and the mark must survive the way back.
+    simulated = "simulated" in table and "true" in map(str.lower, table["simulated"].unique())
     if "participant" not in table:
-        yield Source(format), table
+        yield Source(format, simulated=simulated), table
         return
     groups = table.groupby("participant", sort=False)
     for number, (label, rows) in enumerate(groups, 1):
-        source = Source(format, person=number * (len(groups) > 1))
+        source = Source(format, simulated=simulated, person=number * (len(groups) > 1))
         # A label with no digit in it may well be a name.
         if any(letter.isdigit() for letter in label):
             source.code = label

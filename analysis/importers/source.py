@@ -49,6 +49,7 @@ class Source:
     tracker: str = "unknown"
     tracker_details: dict[str, str] = field(default_factory=dict)
     complete: bool = True
+    simulated: bool = False
 
     code: str = ""
     """The participant's code, where the file has a column for it."""

@@ -124,8 +124,8 @@ def _read_recording(path: Path, rows: pd.DataFrame, source: Source) -> None:
         raise GazerigError(f"{path}: a recording in it has no gaze rows. Export it with gaze data.")
     rows = rows.assign(time_s=_finer_time(rows)).sort_values("time_s", kind="stable")
     samples = {"time_s": rows["time_s"].to_numpy()}
-    if "device_us" in rows:
-        samples["device_time_s"] = rows["device_us"].to_numpy() / 1e6
+    if (device_us := rows.get("device_us", rows.get("time_us"))) is not None:
+        samples["device_time_s"] = device_us.to_numpy() / 1e6
     usable = {eye: _usable(path, rows, eye) for eye in EYES}
     distances = []
     for eye in EYES:

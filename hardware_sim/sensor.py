@@ -9,10 +9,11 @@ from gazerig.hardware_sim.chance import Floats, Points, generator
 from gazerig.hardware_sim.miscalibration import EYES, Miscalibration
 from gazerig.hardware_sim.models import DeviceModel
 from gazerig.hardware_sim.participant import Participant
-from gazerig.session.schema import SAMPLE_DTYPE, Samples
+from gazerig.session.schema import SAMPLE_DTYPE, Samples, blank_samples
 
 BLOCK = 4096
 _AREA_PER_MM2 = 70.0
+_BLANK = blank_samples(1).tobytes()
 
 
 class _Noise(NamedTuple):
@@ -41,12 +42,11 @@ class Sensor:
         span = slice(start, start + len(time_s))
         gaze_px, pupil_mm = person.gaze_px(time_s), person.pupil_mm(time_s)
         slipped = calibration.slipped(time_s)
-        samples = np.empty(len(time_s), SAMPLE_DTYPE)
-        samples["time_s"], samples["device_time_s"], samples["sdk_delay_s"] = time_s, np.nan, np.nan
+        samples = np.frombuffer(bytearray(_BLANK) * len(time_s), SAMPLE_DTYPE)
+        samples["time_s"] = time_s
         unseen = np.ones(len(time_s), bool)
         for row, eye in enumerate(EYES):
             if eyes not in (eye, "both"):
-                samples[f"{eye}_x_px"] = samples[f"{eye}_y_px"] = samples[f"{eye}_pupil"] = np.nan
                 continue
             seen = calibration.eyes[row].reported(gaze_px, slipped) + self._noise.gaze_px[row, span]
             lost = np.isnan(seen)

@@ -57,7 +57,7 @@ class SimTracker(Tracker):
         )
         device.configure()
         self._synchronise(self._held)
-        self._streaming = True
+        self._streaming, self._polled_s = True, self._clock.now()
 
     def poll(self) -> Batch:
         if not self._streaming:

@@ -130,7 +130,7 @@ class Participant:
         return {
             "acuity": draw.choices(["20/16", "20/20", "20/25"], [2, 7, 1])[0],
             "colour_vision": "normal",
-            "correction": draw.choices(["none", "glasses", "contact lenses"], [6, 3, 1])[0],
+            "glasses": draw.choices(["none", "glasses", "lenses"], [6, 3, 1])[0],
         }
 
     def gaze_px(self, time_s: Floats) -> Points:

@@ -6,3 +6,4 @@ from .recording import Recording as Recording
 from .recovery import find_sessions as find_sessions
 from .rig import Rig as Rig
 from .rig import load_rig as load_rig
+from .verify import verify_files as verify_files

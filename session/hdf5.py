@@ -60,6 +60,12 @@ def sample_blocks(path: Path) -> Iterator[Mapping[str, Any]]:
             yield {name: column[start : start + step] for name, column in group.items()}
 
 
+def last_sample_time(path: Path) -> float:
+    with _opened(path) as file:
+        times = file["samples/time_s"]
+        return float(times[-1]) if len(times) else np.nan
+
+
 def write_session(
     path: Path, recording: Recording, samples: Iterable[Any], *, durable: bool = True
 ) -> None:

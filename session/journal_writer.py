@@ -26,7 +26,7 @@ class JournalWriter:
         if durable:
             sync_folder(path.parent)
         self._waiting: deque[bytes] = deque()
-        self._appended = self._written = self._synced = self._wanted = self._size = 0
+        self._appended = self._written = self._synced = self._wanted = self.size = 0
         self._write_error: OSError | None = None
         self._sync_error: OSError | None = None
         self._write_now, self._sync_now = threading.Event(), threading.Event()
@@ -92,7 +92,7 @@ class JournalWriter:
             if self._write_error:
                 # The old handle may have died with a network share; a torn record is overwritten.
                 self._file, stale = self.path.open("rb+", buffering=0), self._file
-                self._file.seek(self._size)
+                self._file.seek(self.size)
                 stale.close()
             done = 0
             while done < len(data):
@@ -101,7 +101,7 @@ class JournalWriter:
             self._waiting.extendleft(reversed(records))
             self._write_error = error
             return
-        self._size += len(data)
+        self.size += len(data)
         self._written += len(records)
         self._write_error = None
 

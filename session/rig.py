@@ -22,6 +22,8 @@ class Monitor(Settings):
     height_mm: float = Field(ge=75, le=10_000)
     distance_mm: float = Field(ge=200, le=10_000)
     refresh_hz: float = Field(60, ge=23, le=1000)
+    # False in the file that `init` writes, so that nobody records on its example numbers.
+    measured: bool = True
 
     @model_validator(mode="after")
     def _pixels_are_about_square(self) -> "Monitor":

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from xvfb import x_display  # noqa: F401
 
 settings.register_profile(
     "seeded",

@@ -1,0 +1,1 @@
+"""The operator console: a web page served by a process of its own."""

@@ -1,0 +1,1 @@
+"""The participant's screen and keyboard: a PsychoPy window, or none."""

@@ -50,7 +50,10 @@ def fixation_map(
     if not (0 < sigma_y < math.inf and 0 < sigma_x < math.inf):
         raise GazerigError(f"The map's sigma must be a positive number of pixels, not {sigma_px}.")
     rows, columns, inside = fixated_pixels(x_px, y_px, shape)
-    mass = np.ones(rows.size) if weights is None else np.asarray(weights, dtype=float)[inside]
+    mass = np.ones(inside.size) if weights is None else np.array(weights, dtype=float, ndmin=1)
+    if mass.shape != inside.shape:
+        raise GazerigError(f"{mass.size} weights for {inside.size} fixations: give one for each.")
+    mass = mass[inside]
     if not np.all((mass >= 0) & np.isfinite(mass)):
         raise GazerigError("A fixation's weight is negative or missing: give each one 0 or more.")
     if not mass.any():

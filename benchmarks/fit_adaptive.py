@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import binary_dilation
 from scipy.signal import lfilter
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
@@ -21,7 +22,7 @@ LUND_SCREEN = Screen(1024, 768, 380, 300, 670)
 FIXATION, SACCADE, PSO, BLINK = range(4)
 # By Lund's codes. On a still picture its "pursuit" is a drifting fixation, which users want kept.
 _CLASSES = np.array([-1, FIXATION, SACCADE, PSO, FIXATION, BLINK, BLINK])
-COPIES = 48
+COPIES = 96
 Examples = tuple[np.ndarray, np.ndarray]
 
 
@@ -29,7 +30,6 @@ class Labelled(NamedTuple):
     time_s: np.ndarray
     gaze_deg: np.ndarray
     """x + iy, NaN where lost."""
-    pupil: np.ndarray
     codes: np.ndarray
     """Lund's label codes, a row for each coder."""
 
@@ -39,24 +39,27 @@ def read_lund(path: Path) -> Labelled:
     x, y = LUND_SCREEN.to_degrees(table["x_px"], table["y_px"])
     gaze = np.where((table["x_px"] == 0) & (table["y_px"] == 0), np.nan, x + 1j * y)
     codes = table[["label_RA", "label_MN"]].to_numpy().T
-    return Labelled(table["time_ms"].to_numpy() / 1000, gaze, table["pupil"].to_numpy(), codes)
+    return Labelled(table["time_ms"].to_numpy() / 1000, gaze, codes)
 
 
 def synthetic_scanpath(rng: np.random.Generator) -> Labelled:
     """Ten seconds of main-sequence saccades with no oscillation, as smoothing trackers give."""
     parts, codes, position = [], [], 0j
-    drift = rng.uniform(0, 0.008)
+    drift = rng.uniform(0, 0.008) * (rng.random() < 0.8)
+    # Some sources jump from place to place; others smear each saccade.
+    pace = rng.choice([0, 0.5, 0.5, 0.5, 0.5, 0.8])
     while sum(map(len, parts)) < 5000:
         count = int(np.clip(rng.lognormal(np.log(130), 0.5), 40, 600))
         parts.append(position + np.cumsum(drift * _white(rng, count)))
-        size = np.exp(rng.uniform(np.log(0.6), np.log(25)))
-        u = np.linspace(0, 1, int((2.2 * size + 21) * rng.uniform(0.35, 0.6)))[1:-1]
+        size = np.exp(rng.uniform(np.log(0.6), np.log(35)))
+        u = np.linspace(0, 1, 2 + int((2.2 * size + 21) * pace * rng.uniform(0.7, 1.2)))[1:]
+        u = u if pace else np.repeat([0.0, 1.0], 3)
         move = size * np.exp(2j * np.pi * rng.random())
         parts.append(parts[-1][-1] + move * u**3 * (10 - 15 * u + 6 * u**2))
         position = parts[-1][-1]
         codes += [1] * count + [2] * u.size
     gaze = np.concatenate(parts)
-    return Labelled(np.arange(gaze.size) / 500, gaze, np.full(gaze.size, 20.0), np.array([codes]))
+    return Labelled(np.arange(gaze.size) / 500, gaze, np.array([codes]))
 
 
 def _white(rng: np.random.Generator, count: int) -> np.ndarray:
@@ -74,14 +77,26 @@ def degrade(source: Labelled, rng: np.random.Generator, *, mild: bool) -> Labell
     pick = slice(rng.integers(step), None, step)
     time, gaze, codes = time[pick], gaze[pick], source.codes[:, pick].copy()
 
-    low, high = (0.003, 0.05) if mild else (0.02, 0.45)
+    if not mild and rng.random() < 0.35:
+        # Some trackers average several frames, which spreads a saccade over more of them.
+        side = rng.uniform(0.15, 0.33)
+        gaze = np.convolve(np.pad(gaze, 1, "edge"), [side, 1 - 2 * side, side], "valid")
+        codes[binary_dilation(codes == 2, [[1, 1, 1]]) & (codes == 1)] = 2
+
+    low, high = (0.002, 0.05) if mild else (0.02, 0.6)
     colour = rng.choice([0, rng.uniform(0, 0.8)])
     noise = lfilter([np.sqrt(1 - colour**2)], [1, -colour], _white(rng, time.size))
     # Noise comes and goes with the gaze direction, and differs between the axes.
     swell = np.interp(time, np.linspace(0, time[-1], 16), np.exp(rng.normal(0, 0.35, 16)))
     noise = noise.real + 1j * noise.imag * np.exp(rng.normal(0, 0.3))
     noise *= np.where(rng.random(time.size) < rng.choice([0, 0.005]), 5, 1)
-    gaze = gaze + noise * swell * np.exp(rng.uniform(np.log(low), np.log(high)))
+    noise *= swell * np.exp(rng.uniform(np.log(low), np.log(high))) * (rng.random() < 0.93)
+    if mild and rng.random() < 0.4:
+        # Bursts in which the tracker wavers between two readings of the pupil.
+        burst = np.interp(time, np.linspace(0, time[-1], 80), rng.random(80)) > 0.75
+        flips = np.convolve(rng.random(time.size) < rng.uniform(0.05, 0.3), [1, 1], "same") > 0
+        noise += burst * flips * rng.uniform(0.1, 0.5) * np.exp(2j * np.pi * rng.random())
+    gaze = gaze + noise
 
     if rng.random() < (0.25 if mild else 0.6):
         for _ in range(rng.integers(1, 25)):
@@ -90,10 +105,7 @@ def degrade(source: Labelled, rng: np.random.Generator, *, mild: bool) -> Labell
             gaze[span] = np.nan
             if lasts >= DROPOUT_S:
                 codes[:, span] = 5
-    wobble = np.cumsum(rng.normal(0, 0.05 * np.sqrt(time[1] - time[0]), time.size))
-    pupil = source.pupil[pick] ** rng.choice([1, 1, 2]) * np.exp(wobble)
-    pupil *= np.exp(rng.normal(0, rng.uniform(0, 0.02), time.size))
-    return Labelled(time, gaze, pupil * (rng.random() < 0.65), codes)
+    return Labelled(time, gaze, codes)
 
 
 def examples(source: Labelled | None, seed: int) -> Examples:
@@ -101,11 +113,11 @@ def examples(source: Labelled | None, seed: int) -> Examples:
     rng = np.random.default_rng(seed)
     rows, classes = [], []
     for copy in range(COPIES):
-        time, gaze, pupil, codes = degrade(source or synthetic_scanpath(rng), rng, mild=copy % 2 == 0)
-        grid, features = describe_gaze(time, gaze.real, gaze.imag, pupil, sample_interval(time))
+        time, gaze, codes = degrade(source or synthetic_scanpath(rng), rng, mild=copy % 2 == 0)
+        grid, _, features = describe_gaze(time, gaze.real, gaze.imag, sample_interval(time))
         nearest = np.searchsorted((time[1:] + time[:-1]) / 2, grid)
         found = _CLASSES[codes[:, nearest]]
-        # Most moments lie deep in a fixation and teach little. Those near an event are all kept.
+        # Most moments lie deep in a fixation and teach little. More are kept near events.
         near = np.convolve((found != FIXATION).any(axis=0), np.ones(15), "same") > 0
         chosen = np.flatnonzero(rng.random(grid.size) < np.where(near, 0.6, 0.25))
         rows.append(features[:, chosen].T)
@@ -126,7 +138,9 @@ def fit(sets: list[Examples], seed: int = 0) -> Network:
     weights, biases = [w.T for w in model.coefs_], list(model.intercepts_)
     weights[0] = weights[0] / spread
     biases[0] = biases[0] - weights[0] @ mean
-    return [np.column_stack(layer).astype(np.float32) for layer in zip(weights, biases, strict=True)]
+    return [
+        np.column_stack(layer).astype(np.float32) for layer in zip(weights, biases, strict=True)
+    ]
 
 
 def all_examples(recordings: list[Labelled]) -> list[Examples]:

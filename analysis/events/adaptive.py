@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gazerig.analysis.events.features import STEP_S, describe_gaze
+from gazerig.analysis.events.features import STEP_S, Description, describe_gaze
 from gazerig.analysis.events.labels import (
     DROPOUT_S,
     Label,
@@ -30,7 +30,10 @@ Network = Sequence[np.ndarray]
 """Each layer's matrix, with the bias as its last column."""
 
 _SHORTEST_FIXATION_S = 0.04
-_SHORTEST_SACCADE_S = 0.01
+_LEAST_EVIDENCE_S = 0.006
+_PLAIN_DEG, _PLAIN_S = 0.6, 0.024
+# An oscillation has a period of about 20 ms, which slower sampling cannot show.
+_SLOWEST_FOR_PSO_S = 0.01
 
 
 def label_adaptive(
@@ -38,25 +41,25 @@ def label_adaptive(
     x_deg: ArrayLike,
     y_deg: ArrayLike,
     *,
-    pupil: ArrayLike | None = None,
     network: Network | None = None,
 ) -> np.ndarray:
     """A `Label` for each sample. Positions are degrees, y down, NaN where lost; 50 to 2000 Hz.
 
     Post-saccadic oscillations and the edges of blinks are kept out of fixations. A fixation lasts
-    at least 40 ms, and survives a loss shorter than 75 ms. `pupil`, in any unit, sharpens the
-    edges of blinks. `network` replaces the shipped one, for cross-validation.
+    at least 40 ms, and survives a loss shorter than 75 ms. `network` replaces the
+    shipped one, for cross-validation.
     """
     time, x, y = as_signal(time_s, x_deg, y_deg)
-    size = np.full(time.size, np.nan) if pupil is None else as_signal(time, pupil, pupil)[1]
     interval = sample_interval(time)
     labels = np.zeros(time.size, np.int8)
     for part in stretches(time, interval):
         lost = ~np.isfinite(x[part] + y[part])
         if np.count_nonzero(~lost) * interval >= _SHORTEST_FIXATION_S:
-            grid, features = describe_gaze(time[part], x[part], y[part], size[part], interval)
-            chances = _predict(features, network or _shipped())
-            labels[part] = _decide(time[part], lost, grid, chances, interval)
+            seen = describe_gaze(time[part], x[part], y[part], interval)
+            chances = _predict(seen.features, network or _shipped())
+            fixating = _find_fixations(_find_movement(seen, chances, time[part]), lost, interval)
+            nearest = np.rint((time[part] - seen.time_s[0]) / STEP_S).astype(np.intp)
+            labels[part] = _name_events(fixating, lost, chances[:, nearest], interval)
     return labels
 
 
@@ -75,38 +78,61 @@ def _predict(features: np.ndarray, network: Network) -> np.ndarray:
     return values / values.sum(axis=0)
 
 
-def _decide(
-    time: np.ndarray, lost: np.ndarray, grid: np.ndarray, chances: np.ndarray, interval: float
-) -> np.ndarray:
-    fixation, saccade, pso, blink = chances
+def _find_movement(seen: Description, chances: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """Which samples lie outside fixations."""
+    fixation, saccade, _, blink = chances
     still = np.convolve(np.pad(fixation, 1, "edge"), [0.25, 0.5, 0.25], "valid")
     starts, stops = runs(still < 0.5)
     # A flicker of doubt, or a wobble with no saccade before it, does not end a fixation.
     evidence = np.r_[0, np.cumsum(saccade + blink, dtype=float)] * STEP_S
-    real = evidence[stops] - evidence[starts] >= 0.6 * _SHORTEST_SACCADE_S
-    for start, stop in zip(starts[~real], stops[~real], strict=True):
-        still[start:stop] = 0.5
-    moving = np.interp(time, grid, still) < 0.5
-    # At a low rate a whole saccade can fall between two samples.
-    middles = (grid[starts[real]] + grid[stops[real] - 1]) / 2
-    moving[np.searchsorted((time[1:] + time[:-1]) / 2, middles)] = True
+    doubtful = evidence[stops] - evidence[starts] < _LEAST_EVIDENCE_S
+    still[cover(still.size, starts[doubtful], stops[doubtful])] = 0.5
+    still[_plainly_moving(seen.gaze_deg)] = 0
 
+    moving = np.interp(time, seen.time_s, still) < 0.5
+    # At a low rate a whole saccade can fall between two samples.
+    starts, stops = runs(still < 0.5)
+    middles = (seen.time_s[starts] + seen.time_s[stops - 1]) / 2
+    moving[np.searchsorted((time[1:] + time[:-1]) / 2, middles)] = True
+    return moving
+
+
+def _plainly_moving(gaze: np.ndarray) -> np.ndarray:
+    """Where gaze sweeps or leaps beyond doubt. A network can misjudge what it has never seen."""
+    reach = round(_PLAIN_S / STEP_S)
+    padded = np.pad(gaze, reach, "edge")
+    came, goes = gaze - padded[: gaze.size], padded[-gaze.size :] - gaze
+    # Noise is judged by changes of course, so that steady movement cannot pass for it.
+    least = max(_PLAIN_DEG, 2 * float(np.median(np.abs(goes - came)[::4])))
+    sweeps = (np.abs(came) > least) & (np.abs(goes) > least) & ((came * goes.conj()).real > 0)
+    step = padded[reach + 1 : 1 - reach] - padded[reach - 1 : -1 - reach]
+    # A leap stays where it lands, unlike a spike of noise.
+    leaps = (np.abs(step) > 1.5 * least) & (np.abs(came + goes - step) < np.abs(step) / 2)
+    return sweeps | leaps
+
+
+def _find_fixations(moving: np.ndarray, lost: np.ndarray, interval: float) -> np.ndarray:
+    """The still samples that make fixations: long enough, and with only brief losses inside."""
     starts, stops = runs(lost)
     unseen = ((stops - starts) * interval >= DROPOUT_S) | (starts == 0) | (stops == lost.size)
     unseen |= moving[starts - 1] | moving[stops % lost.size]
-    moving |= cover(lost.size, starts[unseen], stops[unseen])
-    starts, stops = runs(~moving)
-    seen = np.r_[0, np.cumsum(~lost)]
-    kept = (seen[stops] - seen[starts] + 0.01) * interval >= _SHORTEST_FIXATION_S
-    moving = ~cover(lost.size, starts[kept], stops[kept])
+    starts, stops = runs(~(moving | cover(lost.size, starts[unseen], stops[unseen])))
+    valid = np.r_[0, np.cumsum(~lost)]
+    kept = (valid[stops] - valid[starts] + 0.01) * interval >= _SHORTEST_FIXATION_S
+    return cover(lost.size, starts[kept], stops[kept])
 
-    labels = np.where(moving, Label.SACCADE, Label.FIXATION).astype(np.int8)
-    nearest = np.rint((time - grid[0]) / STEP_S).astype(np.intp)
-    wobble, lid = (pso + fixation - saccade)[nearest], (blink - saccade - pso)[nearest]
-    for start, stop in zip(*runs(moving), strict=True):
+
+def _name_events(
+    fixating: np.ndarray, lost: np.ndarray, chances: np.ndarray, interval: float
+) -> np.ndarray:
+    """Label the spans between fixations, given the network's chances at each sample."""
+    fixation, saccade, pso, blink = chances
+    labels = np.where(fixating, Label.FIXATION, Label.SACCADE).astype(np.int8)
+    wobble, lid = pso + fixation - saccade, blink - saccade - pso
+    for start, stop in zip(*runs(~fixating), strict=True):
         if lid[start:stop].sum() > 0:
             labels[start:stop] = Label.BLINK if lost[start:stop].any() else Label.NONE
-        else:
+        elif interval <= _SLOWEST_FOR_PSO_S:
             # The oscillation is the tail that is, in sum, most surely not saccade.
             tail = np.cumsum(wobble[stop - 1 : start : -1])
             if tail.size and tail.max() > 0:

@@ -59,7 +59,15 @@ def detect_events(
     if detector == "eyelink" and recording.messages["text"].str.match(_REMOTE_MOUNT).any():
         options = {"remote": True, **options}
     labels = _label(stream, recording.screen, detector, options)
-    return event_table(stream, labels, recording.screen, onsets_s=onsets, offsets_s=offsets)
+    return event_table(
+        stream,
+        labels,
+        recording.screen,
+        onsets_s=onsets,
+        offsets_s=offsets,
+        # A dispersion filter counts the start and the end of each saccade as fixation.
+        margin_s=0.025 if detector == "clearview" else 0,
+    )
 
 
 def _steady_distance(stream: GazeStream) -> np.ndarray:
@@ -99,6 +107,6 @@ def _label(
         else:
             from gazerig.analysis.events.adaptive import label_adaptive
 
-            found = label_adaptive(time[part], x, y, pupil=stream.pupil[part], **options)
+            found = label_adaptive(time[part], x, y, **options)
         labels[start:stop] = found[start - low : stop - low]
     return labels

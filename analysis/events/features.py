@@ -1,5 +1,7 @@
 """What the adaptive detector's network sees: the gaze around each moment, at several scales."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import ndimage
 
@@ -10,10 +12,19 @@ STEP_S = 0.004
 _PAD = 72
 
 
+class Description(NamedTuple):
+    time_s: np.ndarray
+    """`STEP_S` apart."""
+    gaze_deg: np.ndarray
+    """x + iy, with losses bridged."""
+    features: np.ndarray
+    """A row for each feature."""
+
+
 def describe_gaze(
-    time_s: np.ndarray, x_deg: np.ndarray, y_deg: np.ndarray, pupil: np.ndarray, interval_s: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Times `STEP_S` apart, and a (features, times) array, for a stretch with a valid sample.
+    time_s: np.ndarray, x_deg: np.ndarray, y_deg: np.ndarray, interval_s: float
+) -> Description:
+    """Describe a stretch with no gap and at least one valid sample.
 
     Sizes are given as logarithms, beside the local noise level, so that the network can weigh one
     against the other. Changing anything here means fitting the network again.
@@ -33,9 +44,8 @@ def describe_gaze(
         *_direction(gaze, speed),
         *_noise(gaze, speed, lost, interval_s),
         *_loss(lost, closed),
-        *_pupil(grid, time_s, np.where(valid, pupil, np.nan), width),
     ]
-    return grid, np.array(rows, dtype=np.float32)
+    return Description(grid, _at(gaze), np.array(rows, dtype=np.float32))
 
 
 def _resample(grid: np.ndarray, time: np.ndarray, values: np.ndarray, width: int) -> np.ndarray:
@@ -122,15 +132,3 @@ def _loss(lost: np.ndarray, closed: np.ndarray) -> list[np.ndarray]:
         until = np.minimum.accumulate(np.where(mask, index, np.inf)[::-1])[::-1] - index
         rows += [np.log(np.minimum(since, 100) + 2), np.log(np.minimum(until, 40) + 2)]
     return rows
-
-
-def _pupil(grid: np.ndarray, time: np.ndarray, pupil: np.ndarray, width: int) -> list[np.ndarray]:
-    """The pupil against its size a little before and after: the lid hides it around a blink."""
-    known = pupil > 0
-    if not known.any():
-        return [np.zeros(grid.size)] * 6
-    size = np.pad(np.log(_resample(grid, time[known], pupil[known], width)), _PAD, "edge")
-    mean = _ahead(size.astype(np.float32), (4,), np.add)[4] / 4
-    return [
-        np.arcsinh(10 * (_at(mean, lag - 2) - _at(mean, -2))) for lag in (-40, -12, -4, 4, 12, 40)
-    ]

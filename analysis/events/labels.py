@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,7 @@ DROPOUT_S = 0.075
 """Gaze lost for less than this is the tracker's flicker, not a blink (Tobii's own default)."""
 LONGEST_BLINK_S = 1.0
 """Gaze lost for longer than this is missing data, and no event."""
+_LONGEST_INTERVAL_S = 0.25
 
 
 class Label(IntEnum):
@@ -36,6 +38,10 @@ def as_signal(time_s: ArrayLike, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray
             f"Time does not rise at sample {rising.argmin() + 1}. Sort the samples, and give "
             "each its own stamp in seconds."
         )
+    if (interval := sample_interval(time)) > _LONGEST_INTERVAL_S:
+        raise GazerigError(
+            f"The samples are {interval:g} s apart, too far to find events. Give time in seconds."
+        )
     return arrays
 
 
@@ -56,7 +62,7 @@ def gap_starts(time_s: np.ndarray, interval_s: float) -> np.ndarray:
 def stretches(time_s: np.ndarray, interval_s: float) -> Iterator[slice]:
     """The parts of a signal between its gaps."""
     edges = [0, *gap_starts(time_s, interval_s), time_s.size]
-    return (slice(start, stop) for start, stop in zip(edges, edges[1:], strict=False) if stop)
+    return (slice(start, stop) for start, stop in pairwise(edges) if stop)
 
 
 def runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

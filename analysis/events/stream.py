@@ -22,7 +22,6 @@ class GazeStream:
     time_s: np.ndarray
     x_px: np.ndarray
     y_px: np.ndarray
-    pupil: np.ndarray
     distance_mm: np.ndarray
     eye: np.ndarray
     """The eyes behind each sample: 0 none, 1 left, 2 right, 3 both."""
@@ -80,15 +79,14 @@ def gaze_stream(recording: Recording, *, average: bool = True) -> GazeStream:
     time = samples["time_s"].to_numpy()
     interval = sample_interval(time)
     signals = {
-        eye: [samples[f"{eye}_{name}"].to_numpy() for name in ("x_px", "y_px", "pupil")]
-        for eye in _CODES
+        eye: [samples[f"{eye}_{name}"].to_numpy() for name in ("x_px", "y_px")] for eye in _CODES
     }
-    valid = {eye: np.isfinite(x) & np.isfinite(y) for eye, (x, y, _) in signals.items()}
+    valid = {eye: np.isfinite(x) & np.isfinite(y) for eye, (x, y) in signals.items()}
     periods = eye_periods(recording, {eye: np.count_nonzero(valid[eye]) for eye in _CODES})
     edges = [*np.searchsorted(time, [period.start_s for period in periods]), time.size]
     window = max(3, round(_OFFSET_WINDOW_S / interval)) if interval else 1
 
-    merged = [np.empty(time.size, np.float32) for _ in range(3)]
+    merged = [np.empty(time.size, np.float32) for _ in range(2)]
     codes = np.zeros(time.size, np.int8)
     for period, start, stop in zip(periods, edges, edges[1:], strict=False):
         part, lead = slice(start, stop), period.eyes[0]
@@ -103,8 +101,8 @@ def gaze_stream(recording: Recording, *, average: bool = True) -> GazeStream:
                 _blend(out[part], values[part], has_lead, has_other, 0.5 * average, window)
     for out in merged:
         out[codes == 0] = np.nan
-    x, y, pupil = merged
-    return GazeStream(time, x, y, pupil, samples["distance_mm"].to_numpy(), codes, interval)
+    x, y = merged
+    return GazeStream(time, x, y, samples["distance_mm"].to_numpy(), codes, interval)
 
 
 def _blend(

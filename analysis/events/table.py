@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gazerig.analysis.events.labels import Label, gap_starts
+from gazerig.analysis.events.saccades import measure_saccades
 from gazerig.analysis.events.stream import EYE_NAMES, GazeStream
 from gazerig.session.geometry import Screen
 
@@ -35,8 +36,12 @@ def event_table(
     *,
     onsets_s: np.ndarray,
     offsets_s: np.ndarray,
+    margin_s: float = 0.0,
 ) -> pd.DataFrame:
-    """One row per run of equal labels, cut at gaps and at the trials' onsets and offsets."""
+    """One row per run of equal labels, cut at gaps and at the trials' onsets and offsets.
+
+    `margin_s` is how far a saccade may reach into the fixations on either side.
+    """
     time, x, y = stream.time_s, stream.x_px, stream.y_px
     gaps = gap_starts(time, stream.interval_s)
     shown = np.searchsorted(time, onsets_s)
@@ -56,11 +61,11 @@ def event_table(
     left, right = (total(stream.eye & code != 0) for code in (1, 2))
     # An eye is named if it gave at least half as many samples as the other.
     eye = (left > 0) * (2 * left >= right) + 2 * (right > 0) * (2 * right >= left)
+    # A blink may have no valid sample: it takes the eyes of the event before it.
+    eye = eye[np.maximum.accumulate(np.where(eye > 0, np.arange(eye.size), 0))]
     columns: dict[str, Any] = {
         "kind": _KINDS[kind],
-        "eye": pd.Series(EYE_NAMES[eye]).where(eye > 0).ffill().bfill().to_numpy()
-        if eye.any()
-        else EYE_NAMES[eye],
+        "eye": EYE_NAMES[eye],
         "onset_s": time[first],
         "offset_s": time[last],
         "duration_s": time[last] - time[first] + stream.interval_s,
@@ -70,9 +75,8 @@ def event_table(
         columns[name] = np.where(fixation, mean, np.nan)
 
     saccade = np.flatnonzero(kind == Label.SACCADE)
-    for name, values in _measure_saccades(
-        stream, screen, first[saccade], last[saccade], gaps
-    ).items():
+    measures = measure_saccades(stream, screen, first[saccade], last[saccade], gaps, margin_s)
+    for name, values in measures.items():
         columns[name] = np.full(first.size, np.nan)
         columns[name][saccade] = values
     continued = np.r_[False, fixation[:-1]] & ~np.isin(first, gaps)
@@ -82,44 +86,9 @@ def event_table(
 
 
 def _sum_runs(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """Sums between consecutive edges, a few thousand at a time: `reduceat` widens all it is given."""
+    """Sums between consecutive edges, in batches, since `reduceat` copies all it is given."""
     sums = []
     for start in range(0, edges.size - 1, 4096):
         own = edges[start : start + 4097]
         sums.append(np.add.reduceat(values[own[0] : own[-1]], own[:-1] - own[0], dtype=float))
     return np.concatenate(sums)
-
-
-def _measure_saccades(
-    stream: GazeStream, screen: Screen, first: np.ndarray, last: np.ndarray, gaps: np.ndarray
-) -> dict[str, np.ndarray]:
-    time, x, y = stream.time_s, stream.x_px, stream.y_px
-    bounds = np.r_[0, gaps, time.size]
-    stretch = np.searchsorted(bounds, first, "right")
-    low, high = bounds[stretch - 1], bounds[stretch] - 1
-    # At low rates most of the move lies between the saccade's samples and their neighbours.
-    start, end = np.maximum(first - 1, low), np.minimum(last + 1, high)
-    start, end = np.where(stream.eye[start], start, first), np.where(stream.eye[end], end, last)
-
-    length = last - first + 1
-    heads = np.cumsum(length) - length
-    inside = np.repeat(first - heads, length) + np.arange(length.sum())
-    # Speed over 8 ms, as the EyeLink Host reports it; over one interval where that is longer.
-    span = max(1, round(0.008 / stream.interval_s)) if stream.interval_s else 1
-    peak = np.full(first.size, np.nan)
-    for ahead in {span // 2, span - span // 2}:
-        a = np.maximum(inside + ahead - span, np.repeat(low, length))
-        b = np.minimum(inside + ahead, np.repeat(high, length))
-        angle = screen.angle_deg(x[a], y[a], x[b], y[b], stream.distance_mm[inside])
-        elapsed = np.maximum(time[b] - time[a], max(span * stream.interval_s / 2, 1e-9))
-        peak = np.fmax(peak, np.fmax.reduceat(angle / elapsed, heads))
-    return {
-        "start_x_px": x[start],
-        "start_y_px": y[start],
-        "end_x_px": x[end],
-        "end_y_px": y[end],
-        "amplitude_deg": screen.angle_deg(
-            x[start], y[start], x[end], y[end], stream.distance_mm[start]
-        ),
-        "peak_velocity_deg_s": peak,
-    }

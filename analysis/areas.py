@@ -17,13 +17,9 @@ ELSEWHERE = "elsewhere"
 TRIAL = ["participant", "trial", "stimulus"]
 _BOX = ["left_px", "top_px", "width_px", "height_px"]
 _ALIASES = {
-    "stimulus": ["picture", "image", "file"],
-    "area": ["aoi", "name", "label"],
-    **{name: [name.removesuffix("_px")] for name in _BOX[2:]},
-    "left_px": ["left"],
-    "top_px": ["top"],
-    "shape": [],
-    "mask": [],
+    **dict.fromkeys(["picture", "image", "file"], "stimulus"),
+    **dict.fromkeys(["aoi", "name", "label"], "area"),
+    **{name.removesuffix("_px"): name for name in _BOX},
 }
 _SHAPES = {"": False, "rectangle": False, "rect": False, "ellipse": True, "circle": True}
 

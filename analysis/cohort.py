@@ -221,9 +221,16 @@ def _remarks(
             f"{count(len(unfinished), 'session')} ended early ({some(unfinished)}). "
             "The complete trials count."
         )
+    finished = [it for it in counted if it.attrs.get("complete")]
+    if short := [it.participant for it in finished if _main(it) < it.attrs.get("full_length", 0)]:
+        notes.append(f"{count(len(short), 'session')} ran with fewer trials ({some(short)}).")
     if len(detectors := sorted({it.detector for it in counted})) > 1:
         notes.append(
             f"The fixations come from different detectors ({some(detectors)}). "
             "Use --detector to treat every session with samples alike."
         )
     return notes
+
+
+def _main(session: Session) -> int:
+    return session.trials.loc[~session.trials["practice"], "trial"].nunique()

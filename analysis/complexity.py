@@ -28,7 +28,7 @@ class Complexity:
 def summarize_vac(
     records: Mapping[str, dict[str, Any]], pictures: Mapping[str, Picture], sizes: list[int]
 ) -> Complexity:
-    """Gather each picture's `Vac` fields, `observers`, `resampled` and `split` entropies."""
+    """Gather each picture's `Vac` fields, `observers`, bootstrap `errors` and `split` entropies."""
     measures = [field.name for field in fields(Vac)]
     views = pd.DataFrame(
         [
@@ -46,8 +46,8 @@ def summarize_vac(
     if views.empty:
         return Complexity(views, pd.DataFrame(), pd.DataFrame())
     ratio = views["surface_ratio"].to_numpy()
-    resampled = np.array([it["resampled"] for it in records.values()]) / ratio[:, None]
-    views["vac_low"], views["vac_high"] = _interval(views["vac"], resampled, views["observers"])
+    errors = np.array([it["errors"] for it in records.values()]) / ratio[:, None]
+    views["vac_low"], views["vac_high"] = _interval(views["vac"], errors, views["observers"])
     views["cluster"] = ""
 
     objects = []
@@ -55,7 +55,7 @@ def summarize_vac(
         if len(own) > 1:
             views.loc[own.index, "cluster"] = np.where(two_clusters(own["vac"]), "high", "low")
         mean = own["vac"].mean()
-        low, high = _interval(mean, resampled[own.index].mean(axis=0), own["observers"].min())
+        low, high = _interval(mean, errors[own.index].mean(axis=0), own["observers"].min())
         objects.append(
             {
                 "object": name,
@@ -71,13 +71,13 @@ def summarize_vac(
     return Complexity(views, pd.DataFrame(objects), _reliability(split, ratio, sizes, everyone))
 
 
-def _interval(estimate: Any, resampled: NDArray, observers: Any) -> tuple[NDArray, NDArray]:
-    """95% interval: the estimate, plus or minus Student's t times the bootstrap standard error.
+def _interval(estimate: Any, errors: NDArray, observers: Any) -> tuple[NDArray, NDArray]:
+    """95% interval: the estimate, plus or minus Student's t times the bootstrap's RMS error.
 
-    Percentiles would be off centre. A resample holds fewer different people than the cohort, and
-    the maps of fewer people have less entropy.
+    A resample holds fewer different people than the cohort, so its map has less entropy.
+    Percentiles are therefore off centre, and the resamples' SD alone gives too narrow an interval.
     """
-    error = pd.DataFrame(np.atleast_2d(resampled)).std(axis=1).to_numpy()
+    error = np.sqrt(pd.DataFrame(np.atleast_2d(errors) ** 2).mean(axis=1).to_numpy())
     reach = stdtrit(np.asarray(observers) - 1, 0.975) * error
     return np.asarray(estimate) - reach, np.asarray(estimate) + reach
 

@@ -57,7 +57,7 @@ class Session:
     trials: pd.DataFrame
     summary: dict[str, Any]
     log: pd.DataFrame
-    """The operator's notes and reasons for overrides: `time_s`, `text`."""
+    """The operator's notes, reasons for overrides and remarks on import: `time_s`, `text`."""
     trace: np.ndarray
     """Gaze during the trials at `TRACE_HZ`, `trace_points` rows of (x, y) for each."""
     trace_points: np.ndarray
@@ -141,7 +141,7 @@ class SessionJob:
     def events(self) -> Record:
         with self._named_faults():
             recording = self._recording
-            own = recording.attrs.get("settings", {}).get("detector")
+            own = recording.attrs.get("detector")
             detector = self.detector or own or "adaptive"
             found = detect_events(recording, detector, **self.thresholds)
             if recording.samples.empty:
@@ -216,14 +216,16 @@ def _trace(stream: GazeStream, trials: pd.DataFrame) -> tuple[np.ndarray, np.nda
 
 def _operator_log(recording: Recording) -> pd.DataFrame:
     overrides = recording.validations[recording.validations["outcome"] == "overridden"]
+    remarks = recording.attrs.get("source", {}).get("remarks", [])
     rows = [
+        *((np.nan, f"On import: {remark}") for remark in remarks),
         *zip(recording.notes["time_s"], recording.notes["text"], strict=True),
         *(
             (it.time_s, f"Failed validation overridden: {it.reason}")
             for it in overrides.itertuples()
         ),
     ]
-    return pd.DataFrame(sorted(rows), columns=["time_s", "text"]).astype({"time_s": float})
+    return pd.DataFrame(rows, columns=["time_s", "text"]).astype({"time_s": float})
 
 
 def _gaze_hash(recording: Recording, stream: GazeStream) -> str:

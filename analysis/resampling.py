@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gazerig.analysis.metrics import hit_rate
-from gazerig.analysis.vac import entropies
+from gazerig.analysis.vac import entropies, entropy
 
 GRID_CELLS = 4000
 MAX_GRID_CELLS = 40_000
@@ -67,8 +67,8 @@ def congruency(seen: ObserverMaps) -> float:
     return float(np.mean([hit_rate(total - own, x, y) for own, (x, y) in pairs]))
 
 
-def bootstrap_entropy(seen: ObserverMaps, *, people: int, resamples: int, seed: int) -> NDArray:
-    """Map entropy for `resamples` draws, with replacement, of a cohort of `people`.
+def bootstrap_errors(seen: ObserverMaps, *, people: int, resamples: int, seed: int) -> NDArray:
+    """How far map entropy moves in `resamples` draws, with replacement, of a cohort of `people`.
 
     Every picture gets the same draws, so a mean over an object's views is resampled as one.
     """
@@ -76,7 +76,7 @@ def bootstrap_entropy(seen: ObserverMaps, *, people: int, resamples: int, seed: 
     draws = rng.multinomial(people, np.full(people, 1 / people), size=resamples)
     if len(seen.observers) < 3:
         return np.full(resamples, np.nan)
-    return _entropies(draws[:, seen.observers], seen)
+    return _entropies(draws[:, seen.observers], seen) - entropy(seen.maps.sum(axis=0))
 
 
 def split_entropy(seen: ObserverMaps, *, people: int, sizes: list[int], seed: int) -> NDArray:

@@ -111,7 +111,7 @@ class PictureJob:
         vac, people = self.settings.vac, self.people
         return {
             "observers": len(seen.observers),
-            "resampled": resampling.bootstrap_entropy(
+            "errors": resampling.bootstrap_errors(
                 seen, people=people, resamples=vac.resamples, seed=vac.seed
             ),
             "split": resampling.split_entropy(seen, people=people, sizes=self.sizes, seed=vac.seed),

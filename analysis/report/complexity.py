@@ -81,7 +81,9 @@ def _examples(results: Results, figures: Figures) -> list[str]:
     views = results.complexity.views.set_index("stimulus").loc[list(results.panels)]
     first = results.panels[views.index[0]]
     objects = set(views["object"]) - {""}
-    subject = f"“{min(objects)}”, the object whose VAC varies most over its views"
+    subject = "views across the range of VAC"
+    if len(objects) == 1 and len(views) > 1:
+        subject = f"“{min(objects)}”, the object whose VAC varies most over its views"
     return [
         figures.picture(
             "figure2",
@@ -98,8 +100,7 @@ def _examples(results: Results, figures: Figures) -> list[str]:
                     for it in views.index
                 ]
             ),
-            f"Figure 3. Attention on {subject if len(objects) == 1 else 'views across the range'}: "
-            f"{', '.join(views.index)}.",
+            f"Figure 3. Attention on {subject}: {', '.join(views.index)}.",
         ),
     ]
 

@@ -70,8 +70,8 @@ def _dunn_items(results: Results, sessions: Sequence[Session]) -> list[tuple[str
     def each(value: Any) -> str:
         return _tally(value(session) for session in sessions)
 
-    def tracker(*keys: str) -> str:
-        return each(lambda it: " ".join(filter(None, (_device(it, key) for key in keys))))
+    def tracker(key: str) -> str:
+        return each(lambda it: _device(it, key))
 
     def rate(session: Session) -> str:
         return number(session.summary["sample_rate_hz"] or float("nan"), "{:g} Hz", "")
@@ -92,11 +92,12 @@ def _dunn_items(results: Results, sessions: Sequence[Session]) -> list[tuple[str
             "Sampling rate",
             f"{each(rate)}.{number(effective, ' Valid samples arrived at {:.1f} Hz.', '')}",
         ),
-        ("A5", "Head restraint", tracker("head_restraint")),
+        ("A5", "Head restraint", each(lambda it: it.attrs.get("head_restraint"))),
         (
             "A6",
             "Eyes",
-            f"Recorded: {tracker('eyes')}. Fixations by eye: {_tally(cohort.fixations['eye'])}.",
+            f"Recorded: {each(lambda it: it.attrs.get('eyes'))}. "
+            f"Fixations by eye: {_tally(cohort.fixations['eye'])}.",
         ),
         (
             "A7",
@@ -191,8 +192,7 @@ def _loss(cohort: Cohort) -> str:
 
 
 def _device(session: Session, key: str) -> str:
-    details = session.attrs.get("tracker_details") or {}
-    return str(session.attrs.get(f"tracker_{key}") or details.get(key) or "")
+    return str(session.attrs.get(f"tracker_{key}", ""))
 
 
 def _model(session: Session) -> str:

@@ -80,7 +80,9 @@ def _left_out(results: Results) -> list[str]:
     log = [(it.participant, *row) for it in cohort.sessions for row in it.log.to_numpy()]
     if log:
         table = pd.DataFrame(log, columns=["Participant", "Time (s)", "Note"])
-        blocks.append(page.folded(f"Operator's log ({len(log):,})", page.table(table, digits=0)))
+        blocks.append(
+            page.folded(f"Notes in the sessions ({len(log):,})", page.table(table, digits=0))
+        )
     return blocks
 
 

@@ -6,20 +6,20 @@ from pathlib import Path
 import numpy as np
 
 from gazerig.analysis.importers.asc_samples import (
-    BadSampleError,
     Layout,
-    eyes_in,
+    SampleReader,
+    damaged_line,
     is_sample,
-    parse_samples,
 )
 from gazerig.analysis.importers.eyelink_messages import interpret
 from gazerig.analysis.importers.source import EYES, Columns, Source, event_rows, stack
-from gazerig.analysis.importers.stamps import spread_ties
+from gazerig.analysis.importers.stamps import recorded_spans
 from gazerig.session.errors import GazerigError
 from gazerig.session.text import as_utf8, file_pieces
 
 PIECE_BYTES = 2**23
 MAX_LINE_BYTES = 2**20
+_PAUSE_S = 0.1  # with no START and END lines, a longer gap separates two blocks
 # Keyword: the kind, and the columns after the duration.
 _EVENTS = {
     b"EFIX": ("fixation", ("x_px", "y_px")),
@@ -41,7 +41,13 @@ _OTHER_UNITS = {b"HREF": "HREF (head-referenced)", b"PUPIL": "raw PUPIL"}
 
 
 def read_asc(path: Path) -> list[Source]:
-    return [parse_asc(file_pieces(path, PIECE_BYTES), path, "EyeLink ASC")]
+    pieces: Iterable[bytes] = file_pieces(path, PIECE_BYTES)
+    if (size := path.stat().st_size) > PIECE_BYTES:
+        from gazerig.session.progress import progress
+
+        packed = path.suffix.lower() == ".gz"
+        pieces = progress(pieces, path.name, total=None if packed else size // PIECE_BYTES + 1)
+    return [parse_asc(pieces, path, "EyeLink ASC")]
 
 
 def parse_asc(pieces: Iterable[bytes], path: Path, format: str) -> Source:
@@ -67,16 +73,14 @@ class _Parser:
         self.path, self.source = path, source
         self.layout = Layout()
         self.lines_read = 0
-        self.pending: list[tuple[int, memoryview]] = []  # line number, run of sample lines
-        self.parts: list[Columns] = []
+        self.samples = SampleReader(path)
         self.events: dict[bytes, list[list[float]]] = {keyword: [] for keyword in _EVENTS}
         self.preamble: list[bytes] = []
         self.messages: list[tuple[float, list[bytes]]] = []
         self.in_message = False
         self.start_ms: float | None = None
-        self.last_ms = self.last_sample_ms = -np.inf
+        self.last_event_ms = -np.inf
         self.rates: set[float] = set()
-        self.last_sample = b""
 
     def feed(self, text: bytes, length: int) -> None:
         """Take whole lines. Only those that are not samples are looked at one by one."""
@@ -97,11 +101,11 @@ class _Parser:
                     self.messages[-1][1].append(line.rstrip())
                     row, done = row + 1, done + len(line)
             if done < begin:
-                self.pending.append((self.lines_read + row + 1, view[done:begin]))
+                self.samples.add(view[done:begin], self.lines_read + row + 1, self.layout)
             self._line(text[begin:end], self.lines_read + other + 1)
             row, done = other + 1, end
         self.lines_read += count
-        self._flush()
+        self.samples.flush()
 
     def feed_last(self, line: bytes) -> None:
         """Take a last line that has no line end, and so may have been cut short."""
@@ -109,7 +113,7 @@ class _Parser:
         if not fields:
             return
         if line[:1].isdigit() and not self.in_message:
-            whole = len(fields) >= len(self.last_sample.split())
+            whole = len(fields) >= len(self.samples.last_line.split())
         else:
             whole = len(fields) > (5 + len(_EVENTS[fields[0]][1]) if fields[0] in _EVENTS else 1)
             whole |= fields[0] == b"EBLINK" and len(fields) == 5
@@ -121,11 +125,14 @@ class _Parser:
     def finish(self) -> Source:
         source = self.source
         self._close_block(None)
-        if self.parts:
-            source.samples = stack(self.parts)
-            source.samples["time_s"] /= 1000
-            if not source.blocks:
-                source.blocks = [(source.samples["time_s"][0], (self.last_ms + 1) / 1000)]
+        source.samples = self.samples.table()
+        if source.samples:
+            source.blocks = source.blocks or recorded_spans(source.samples["time_s"], _PAUSE_S)
+        if self.samples.inferred_eyes:
+            source.eye_stated = len(self.samples.inferred_eyes) == 2
+            source.remarks.append(
+                "Its samples have no header to name their units. They were read as screen pixels."
+            )
         source.events = stack(list(self._event_tables()))
         source.rate_hz = max(self.rates, default=None)
         if len(self.rates) > 1:
@@ -159,7 +166,6 @@ class _Parser:
             elif keyword in (b"START", b"END", b"SAMPLES", b"EVENTS", b"PUPIL", b"PRESCALER") and (
                 line.startswith(keyword + b"\t") or not in_message or _is_header(words)
             ):
-                self._flush()
                 self._header(keyword, words, number)
             elif in_message:
                 self.messages[-1][1].append(line.rstrip())
@@ -167,7 +173,7 @@ class _Parser:
             elif keyword.startswith(b"**"):
                 self.preamble.append(line.strip(b"* \r\n").replace(b"\0", b""))
         except (IndexError, ValueError):
-            raise self._damaged(number, line) from None
+            raise damaged_line(self.path, number, line) from None
 
     def _event(self, keyword: bytes, words: list[bytes]) -> None:
         columns = _EVENTS[keyword][1]
@@ -175,7 +181,7 @@ class _Parser:
         if self.layout.prescaler != 1:
             row[2:6] = [value / self.layout.prescaler for value in row[2:6]]
         self.events[keyword].append([(b"L", b"R").index(words[1]), *row])
-        self.last_ms = max(self.last_ms, row[1])
+        self.last_event_ms = max(self.last_event_ms, row[1])
 
     def _header(self, keyword: bytes, words: list[bytes], number: int) -> None:
         eyes = tuple(eye for eye in EYES if eye.upper().encode() in words)
@@ -185,7 +191,7 @@ class _Parser:
         elif keyword == b"END":
             self._close_block(_number(words[1]))
         elif keyword == b"PRESCALER":
-            self.layout.prescaler = _number(words[1]) or 1
+            self.layout = self.layout._replace(prescaler=_number(words[1]) or 1)
         elif keyword == b"PUPIL":
             self.source.pupil_units = "diameter" if words[1] == b"DIAMETER" else "area"
         elif words[1] in _OTHER_UNITS:
@@ -196,72 +202,28 @@ class _Parser:
             )
         else:
             if b"RATE" in words and (rate := _number(words[words.index(b"RATE") + 1])) > 0:
-                self.layout.rate_hz = rate
                 self.rates.add(rate)
             if keyword == b"SAMPLES":
-                self.layout.eyes = eyes or self.layout.eyes
-                self.layout.remote = b"HTARGET" in words
                 widths = {b"VEL": 2 * len(eyes), b"RES": 2, b"INPUT": 1}
-                self.layout.extras = sum(widths.get(word, 0) for word in words)
+                self.layout = self.layout._replace(
+                    eyes=eyes or self.layout.eyes,
+                    extras=sum(widths.get(word, 0) for word in words),
+                    remote=b"HTARGET" in words,
+                )
 
     def _close_block(self, end_ms: float | None) -> None:
         if self.start_ms is None:
             return
         if end_ms is None:
-            end_ms = max(self.start_ms, self.last_ms + 1000 / (self.layout.rate_hz or 1000))
+            self.samples.flush()
+            last_ms = max(self.last_event_ms, self.samples.last_ms)
+            end_ms = max(self.start_ms, last_ms + 1000 / max(self.rates, default=1000))
             self.source.complete = False
             self.source.remarks.append(
                 f"The block that starts at {self.start_ms:.0f} ms has no END. Its data were kept."
             )
         self.source.blocks.append((self.start_ms / 1000, end_ms / 1000))
         self.start_ms = None
-
-    def _flush(self) -> None:
-        if not self.pending:
-            return
-        text = b"".join(run for _, run in self.pending)
-        self.last_sample = text[text.rfind(b"\n", 0, -1) + 1 :]
-        if not self.layout.eyes:
-            self.layout.eyes = eyes_in(text[: text.index(b"\n")])
-            self.source.eye_stated = len(self.layout.eyes) == 2
-            self.source.remarks.append(
-                "Its samples have no header to name their units. They were read as screen pixels."
-            )
-        try:
-            part = parse_samples(text, self.layout)
-        except BadSampleError as error:
-            raise self._damaged(self._place(error.row), text.split(b"\n")[error.row]) from None
-        stamps = part["time_s"]
-        steps = np.diff(stamps, prepend=np.floor(self.last_sample_ms))
-        if (steps < 0).any():
-            raise GazerigError(
-                f"{self.path}, line {self._place(int((steps < 0).argmax()))}: time runs backwards. "
-                "If several recordings were joined into this file, import them one by one."
-            )
-        if (steps[1:] == 0).any() or stamps[0] <= self.last_sample_ms:
-            # At 2000 Hz each whole millisecond is written twice. A lone first is its second half.
-            if (len(stamps) > 1 and steps[1] == 1) or stamps[0] <= self.last_sample_ms:
-                stamps[0] = max(stamps[0] + 0.5, self.last_sample_ms)
-            part["time_s"] = spread_ties(np.maximum.accumulate(stamps), 0.5)
-        self.last_sample_ms = float(part["time_s"][-1])
-        self.last_ms = max(self.last_ms, self.last_sample_ms)
-        self.parts.append(part)
-        self.pending = []
-
-    def _place(self, row: int) -> int:
-        """The line in the file of a pending sample."""
-        for number, run in self.pending:  # noqa: B007
-            if row < (count := bytes(run).count(b"\n")):
-                break
-            row -= count
-        return number + row
-
-    def _damaged(self, number: int, line: bytes) -> GazerigError:
-        shown = line.strip()[:60].decode(errors="replace")
-        return GazerigError(
-            f"{self.path}, line {number}: cannot read {shown!r}. Convert the EDF file again, or "
-            "delete that line."
-        )
 
     def _event_tables(self) -> Iterator[Columns]:
         for keyword, (kind, names) in _EVENTS.items():

@@ -2,27 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from gazerig.analysis.importers.source import EYES, Columns
+from gazerig.session.errors import GazerigError
 
 _NUMBER = re.compile(rb"[-+]?\d+(?:[.,]\d*)?(?:e[-+]?\d+)?|\.|nan", re.I)
+_LOST = np.float32(np.nan).tobytes()
 _MISSING = [" " * count + "." for count in range(12)]
 
 
-class BadSampleError(ValueError):
-    """Line `row` of the text, from 0, is not a sample."""
-
-    def __init__(self, row: int):
-        self.row = row
-
-
-@dataclass
-class Layout:
+class Layout(NamedTuple):
     """What a block's header says about its sample lines."""
 
     eyes: tuple[str, ...] = ()
@@ -31,7 +27,79 @@ class Layout:
     """Numbers between the pupil and the head target: velocity, resolution, input port."""
     remote: bool = False
     prescaler: float = 1.0
-    rate_hz: float | None = None
+
+
+class _BadRowError(ValueError):
+    def __init__(self, row: int):
+        self.row = row
+
+
+class SampleReader:
+    """Gathers runs of sample lines, and parses many at once: each call of Arrow has a price."""
+
+    def __init__(self, path: Path):
+        self.path = path
+        self.last_ms = -np.inf
+        self.last_line = b""
+        self.inferred_eyes: tuple[str, ...] = ()
+        self._layout = Layout()
+        # Buffers grow in place, where joining pieces at the end would take twice the memory.
+        self._times = bytearray()
+        self._signals: dict[str, bytearray] = {}
+        self._runs: list[tuple[int, memoryview]] = []
+
+    def add(self, lines: memoryview, first_line: int, layout: Layout) -> None:
+        if layout != self._layout:
+            self.flush()
+            self._layout = layout
+        self._runs.append((first_line, lines))
+
+    def flush(self) -> None:
+        if not self._runs:
+            return
+        text, layout = b"".join(lines for _, lines in self._runs), self._layout
+        if not layout.eyes:
+            self.inferred_eyes = self.inferred_eyes or _eyes_in(text[: text.index(b"\n")])
+            layout = layout._replace(eyes=self.inferred_eyes)
+        try:
+            stamps, signals = _parse(text, layout)
+        except _BadRowError as error:
+            line = text.split(b"\n")[error.row]
+            raise damaged_line(self.path, self._line_of(error.row), line) from None
+        steps = np.diff(stamps, prepend=self.last_ms)
+        if (steps < 0).any():
+            raise GazerigError(
+                f"{self.path}, line {self._line_of(int((steps < 0).argmax()))}: time runs "
+                "backwards. If recordings were joined into this file, import them one by one."
+            )
+        self.last_ms, self.last_line = stamps[-1], text[text.rfind(b"\n", 0, -1) + 1 :]
+        if (late := steps == 0).any():
+            # At 2000 Hz each whole millisecond is written twice; a block may begin with its second.
+            late[:-2] |= (steps[:-2] > 1) & (steps[1:-1] == 1) & late[2:]
+            stamps = stamps + 0.5 * late
+        for name in signals.keys() - self._signals.keys():
+            self._signals[name] = bytearray(_LOST * (len(self._times) // 8))
+        for name, stored in self._signals.items():
+            stored += signals[name].tobytes() if name in signals else _LOST * len(stamps)
+        self._times += (stamps / 1000).tobytes()
+        self._runs = []
+
+    def table(self) -> Columns:
+        """Every sample so far; empty if there was none."""
+        signals = {name: np.frombuffer(it, np.float32) for name, it in self._signals.items()}
+        return {"time_s": np.frombuffer(self._times), **signals} if self._times else {}
+
+    def _line_of(self, row: int) -> int:
+        numbers = (range(first, first + bytes(run).count(b"\n")) for first, run in self._runs)
+        return next(islice(chain.from_iterable(numbers), row, None))
+
+
+def damaged_line(path: Path, number: int, line: bytes) -> GazerigError:
+    shown = line.strip()[:60].decode(errors="replace")
+    return GazerigError(
+        f"{path}, line {number}: cannot read {shown!r}. Convert the EDF file again, or delete "
+        "that line."
+    )
 
 
 def is_sample(line: bytes) -> bool:
@@ -39,15 +107,15 @@ def is_sample(line: bytes) -> bool:
     return len(fields) == 4 and all(map(_NUMBER.fullmatch, fields))
 
 
-def eyes_in(line: bytes) -> tuple[str, ...]:
+def _eyes_in(line: bytes) -> tuple[str, ...]:
     """For a file with no header: one eye has three flags and two have five."""
     fields = line.split()
     flags = next((field for field in fields if not _NUMBER.fullmatch(field)), None)
     return EYES if (len(flags) == 5 if flags else len(fields) > 6) else EYES[:1]
 
 
-def parse_samples(text: bytes, layout: Layout) -> Columns:
-    """Columns of the samples table from whole lines that all have this layout."""
+def _parse(text: bytes, layout: Layout) -> tuple[np.ndarray, Columns]:
+    """The stamps in ms, and columns of the samples table, from whole lines of one layout."""
     names = [f"{eye}_{part}" for eye in layout.eyes for part in ("x_px", "y_px", "pupil")]
     first = text[: text.index(b"\n")]
     numbers = [at for at, field in enumerate(first.split()) if _NUMBER.fullmatch(field)]
@@ -73,8 +141,8 @@ def parse_samples(text: bytes, layout: Layout) -> Columns:
     if remote:
         columns["sticker_distance_mm"][~(columns["sticker_distance_mm"] > 0)] = np.nan
     if not np.isfinite(stamps).all():
-        raise BadSampleError(int(np.isfinite(stamps).argmin()))
-    return {"time_s": stamps, **columns}
+        raise _BadRowError(int(np.isfinite(stamps).argmin()))
+    return stamps, columns
 
 
 def _regular(text: bytes, first: bytes, places: list[int], remote: bool) -> list[np.ndarray]:
@@ -121,14 +189,13 @@ def _values(chunk: pa.Array) -> np.ndarray:
 
 
 def _irregular(text: bytes, places: list[int], remote: bool) -> Iterator[list[float]]:
-    for row, line in enumerate(text.replace(b",", b".").splitlines()):
+    gaze = places[:-1] if remote else places
+    for row, line in enumerate(text.replace(b",", b".").split(b"\n")[:-1]):
         fields = line.split()
-        if remote and (len(fields) <= places[-1] or not _NUMBER.fullmatch(fields[places[-1]])):
-            fields += [b"."] * places[-1]
-            fields[places[-1]] = b"."
-            if len(line.split()) < len(places) - 1:
-                raise BadSampleError(row)
         try:
-            yield [np.nan if fields[at] == b"." else float(fields[at]) for at in places]
+            words = [fields[place] for place in gaze]
+            if remote:
+                words.append(next(filter(_NUMBER.fullmatch, fields[places[-1] :][:1]), b"."))
+            yield [np.nan if word == b"." else float(word) for word in words]
         except (IndexError, ValueError):
-            raise BadSampleError(row) from None
+            raise _BadRowError(row) from None

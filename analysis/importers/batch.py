@@ -11,7 +11,6 @@ from gazerig.analysis.importers.formats import read_sources
 from gazerig.session.errors import GazerigError
 from gazerig.session.hdf5 import read_session, save_session
 from gazerig.session.paths import session_path
-from gazerig.session.progress import progress
 from gazerig.session.recording import Recording
 
 log = logging.getLogger(__name__)
@@ -82,7 +81,12 @@ def import_files(
     if participant is not None and len(files) > 1:
         raise GazerigError("--participant names one file's participant. Import the files singly.")
     result = ImportResult()
-    for path in progress(files, "Importing") if len(files) > 1 else files:
+    queue: Iterable[Path] = files
+    if len(files) > 1:  # For one file, loading the bar would take a tenth of the time.
+        from gazerig.session.progress import progress
+
+        queue = progress(files, "Importing")
+    for path in queue:
         try:
             recordings = read_recordings(
                 path,

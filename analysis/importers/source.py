@@ -64,17 +64,10 @@ class Source:
 
 
 def stack(parts: Sequence[Columns]) -> Columns:
-    """The parts' rows in one table, NaN where a part lacks a column. Empties the parts."""
-    lengths = [len(next(iter(part.values()))) for part in parts]
-    types = {name: column.dtype for part in parts for name, column in part.items()}
+    """The parts' events in one table, NaN where a part lacks a column."""
     return {
-        name: np.concatenate(
-            [
-                part.pop(name) if name in part else np.full(length, np.nan, dtype)
-                for part, length in zip(parts, lengths, strict=True)
-            ]
-        )
-        for name, dtype in types.items()
+        name: np.concatenate([part.get(name, part["onset_s"] * np.nan) for part in parts])
+        for name in {name for part in parts for name in part}
     }
 
 

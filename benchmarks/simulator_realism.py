@@ -4,6 +4,7 @@ Each statistic is computed by one function, which is given both.
 """
 
 import argparse
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -16,8 +17,8 @@ from gazerig.analysis.importers.asc import read_asc
 from gazerig.analysis.importers.source import Source
 from gazerig.analysis.metrics import inter_observer_congruency
 from gazerig.experiment.clock import VirtualClock
-from gazerig.experiment.scenes import Panel, Pictures, Scene, Target
-from gazerig.hardware_sim import EYELINK, T120, Device, DeviceModel, Participant
+from gazerig.experiment.scenes import Blank, Panel, Pictures, Scene, Target
+from gazerig.hardware_sim import EYELINK, T120, Device, DeviceModel, Participant, SimTracker
 from gazerig.session.geometry import Screen
 from gazerig.session.progress import progress
 from gazerig.session.quality import gaze_quality
@@ -87,7 +88,7 @@ class Sitting:
         return list(zip(np.nanmean(errors, axis=0), np.nanmax(errors, axis=0), strict=True))
 
 
-_LEFT = ("time_s", "left_x_px", "left_y_px", "left_pupil", "distance_mm")
+_LEFT = ("time_s", "left_x_px", "left_y_px", "left_pupil", "sticker_distance_mm")
 
 
 def _mean(values: np.ndarray) -> float:
@@ -106,7 +107,7 @@ def scanpath_figures(fixations: pd.DataFrame) -> Figures:
     off_centre = np.hypot(fixations["x_px"] - 400, fixations["y_px"] - 300) / 24
     medians = np.log(fixations.groupby(["image", "observer"])["duration_ms"].median())
     congruency = [
-        inter_observer_congruency(rows["x_px"], rows["y_px"], rows["observer"], (600, 800), 24)
+        inter_observer_congruency(rows.x_px / 6, rows.y_px / 6, rows.observer, (100, 134), 4)
         for _, rows in list(fixations.groupby("image"))[:20]
     ]
     return {
@@ -296,10 +297,36 @@ def compare(data: Path, *, people: int = 30) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["source", "statistic", "real", "simulated"])
 
 
+def cost_ms(picture: Stimulus, model: DeviceModel, poll_s: float, trials: int = 100) -> float:
+    """CPU milliseconds for each second of 4.5 s trials, through `SimTracker.poll`."""
+    sitting = Sitting(model, VIEWS, seed=0)
+    tracker, shown = SimTracker(sitting.device, sitting.clock), Panel(picture.path, 0, 0, 800, 600)
+    tracker.connect()
+    sitting.person.prepare(picture)
+    trial: list[tuple[Scene, float]] = [
+        (Target(960, 540), 1),
+        (Pictures(picture, shown), 3),
+        (Blank(), 0.5),
+    ]
+    start = time.process_time()
+    for scene, seconds in trial * trials:
+        sitting.person.see(scene, sitting.clock.now())
+        for _ in range(round(seconds / poll_s)):
+            sitting.clock.sleep(poll_s)
+            tracker.poll()
+    return 1e3 * (time.process_time() - start) / sitting.clock.now()
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds scenes/, lund2013/, eyelink/ and tobii/")
+    data = parser.parse_args().data
     print("| Source | Statistic | Real | Simulated |\n|---|---|--:|--:|")
-    for row in compare(parser.parse_args().data).itertuples(index=False):
+    for row in compare(data).itertuples(index=False):
         values = (np.format_float_positional(v, 3, fractional=False, trim="-") for v in row[2:])
         print(f"| {row.source} | {row.statistic} | {' | '.join(values)} |")
+    print("\n| Device | Polls a second | CPU ms a simulated second |\n|---|--:|--:|")
+    photograph = load_stimuli(data / "scenes" / "images").main[0]
+    for device in (EYELINK, T120):
+        for polls in (10, 60):
+            print(f"| {device.name} | {polls} | {cost_ms(photograph, device, 1 / polls):.2f} |")

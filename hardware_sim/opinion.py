@@ -26,7 +26,7 @@ def visible_quality(stimulus: Stimulus) -> float:
         flaws = 10 * colour + 1.5 * sharpness
     else:
         flaws = 0.008 / (look.grain + _FLAT_GRAIN)
-    flaws += 0.9 * sum(defect.strength for defect in defects_of(stimulus))
+    flaws += 0.45 * sum(defect.strength for defect in defects_of(stimulus))
     return math.exp(-flaws)
 
 

@@ -13,6 +13,7 @@ from gazerig.session.schema import SAMPLE_DTYPE, Samples, blank_samples
 
 BLOCK = 4096
 _AREA_PER_MM2 = 70.0
+_STICKER_MM = 580.0  # a remote camera is set up this far from the forehead, wherever the screen is
 _BLANK = blank_samples(1).tobytes()
 
 
@@ -59,8 +60,9 @@ class Sensor:
             in_mm = model.pupil_units == "mm"
             samples[f"{eye}_pupil"] = size if in_mm else np.rint(_AREA_PER_MM2 * size * size)
         distance_mm = _rounded(person.distance_mm(time_s), model.distance_step_mm)
-        if not model.needs_sticker:  # a sticker stays in view through a blink
-            distance_mm[unseen] = np.nan
+        # A sticker stays in view through a blink.
+        samples["sticker_distance_mm"] = distance_mm + (_STICKER_MM - person.screen.distance_mm)
+        distance_mm[unseen] = np.nan
         samples["distance_mm"] = distance_mm
         return samples
 

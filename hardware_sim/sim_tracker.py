@@ -65,6 +65,8 @@ class SimTracker(Tracker):
         batch, self._held = self._held, Batch(_NO_SAMPLES)
         device, now = self.device, self._clock.now()
         samples, events = device.read(), device.read_events()
+        # The device offers both distances, for either SDK's stand-in; a real tracker has one.
+        samples["distance_mm" if device.model.needs_sticker else "sticker_distance_mm"] = np.nan
         while (restart := self._restart_in(samples)) is not None:
             self._deliver(samples[:restart], events, batch)
             samples = samples[restart:]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gazerig.analysis.events.stream import GazeStream, gaze_stream
-from gazerig.analysis.events.table import event_table
+from gazerig.analysis.events.table import event_table, trial_edges
 from gazerig.session.errors import GazerigError
 from gazerig.session.geometry import Screen
 from gazerig.session.recording import Recording
@@ -16,8 +16,6 @@ DETECTORS = ("adaptive", "clearview", "eyelink", "tracker")
 # Long sessions are labelled in blocks, each with more context than any detector looks at.
 _BLOCK_SAMPLES = 1 << 19
 _CONTEXT_S = 10.0
-# How an imported EyeLink file says that the Host ran its head-free parser.
-_REMOTE_MOUNT = r"ELCLCFG\s+A?B?RB?TABLE"
 
 
 def detect_events(
@@ -34,15 +32,14 @@ def detect_events(
     - `x_px`, `y_px`: a fixation's mean position on the screen.
     - `start_x_px`, `start_y_px`, `end_x_px`, `end_y_px`, `amplitude_deg`, `peak_velocity_deg_s`:
       of a saccade.
-    - `carried_over`: the rest of a fixation that was under way when a picture appeared.
+    - `carried_over`: the rest of a fixation that was under way when a picture appeared. A trial
+      that names no picture has none.
     """
     if detector not in DETECTORS:
         raise GazerigError(
             f"There is no detector {detector!r}. Use one of: {', '.join(DETECTORS)}."
         )
-    onsets, offsets = (
-        recording.trials[name].dropna().to_numpy() for name in ("onset_s", "offset_s")
-    )
+    edges = trial_edges(recording.trials)
     if detector == "tracker" or recording.samples.empty:
         from gazerig.analysis.events.stored import stored_events
 
@@ -51,23 +48,32 @@ def detect_events(
                 f"{recording.path or recording.participant} holds no fixations from the tracker. "
                 "Use the adaptive detector, which finds them in the samples."
             )
-        return stored_events(recording, onsets_s=onsets, offsets_s=offsets)
+        return stored_events(recording, edges)
 
     # The Host parses each eye by itself, and the mean of two has other saccades than either.
     stream = gaze_stream(recording, average=detector != "eyelink")
     stream = replace(stream, distance_mm=_steady_distance(stream))
-    if detector == "eyelink" and recording.messages["text"].str.match(_REMOTE_MOUNT).any():
+    if detector == "eyelink" and _recorded_remotely(recording):
         options = {"remote": True, **options}
     labels = _label(stream, recording.screen, detector, options)
     return event_table(
         stream,
         labels,
         recording.screen,
-        onsets_s=onsets,
-        offsets_s=offsets,
+        edges,
         # A dispersion filter counts the start and the end of each saccade as fixation.
         margin_s=0.025 if detector == "clearview" else 0,
     )
+
+
+def _recorded_remotely(recording: Recording) -> bool:
+    """Whether this is an import of an EyeLink file whose Host ran its head-free parser."""
+    if recording.messages.empty and recording.path and "source" in recording.attrs:
+        from gazerig.session.hdf5 import read_session
+
+        # The events must not depend on which tables the caller happened to load.
+        recording = read_session(recording.path, tables=["messages"])
+    return bool(recording.messages["text"].str.match(r"ELCLCFG\s+A?B?RB?TABLE").any())
 
 
 def _steady_distance(stream: GazeStream) -> np.ndarray:

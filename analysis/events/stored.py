@@ -5,25 +5,25 @@ import pandas as pd
 
 from gazerig.analysis.events.labels import gap_starts, sample_interval
 from gazerig.analysis.events.stream import eye_periods
-from gazerig.analysis.events.table import COLUMNS
+from gazerig.analysis.events.table import COLUMNS, TrialEdges
 from gazerig.session.recording import Recording
 
 _SAME_TIME_S = 1e-7
 
 
-def stored_events(
-    recording: Recording, *, onsets_s: np.ndarray, offsets_s: np.ndarray
-) -> pd.DataFrame:
+def stored_events(recording: Recording, trials: TrialEdges) -> pd.DataFrame:
     """The stored events of the better eye, cut at gaps and at the trials' edges."""
     events = recording.events.dropna(subset=["onset_s", "offset_s"])
     events = _one_eye(recording, _merge_blinks(events.sort_values("onset_s", kind="stable")))
     time = recording.samples["time_s"].to_numpy()
     interval = sample_interval(time)
     after_gap = gap_starts(time, interval)
-    edges = np.concatenate([onsets_s, offsets_s, time[after_gap - 1], time[after_gap]])
+    edges = np.concatenate(
+        [trials.onsets_s, trials.offsets_s, time[after_gap - 1], time[after_gap]]
+    )
     pieces, later = _cut(events, np.unique(edges))
     pieces["carried_over"] = (
-        later & (pieces["kind"] == "fixation") & pieces["onset_s"].isin(onsets_s)
+        later & (pieces["kind"] == "fixation") & pieces["onset_s"].isin(trials.pictures_s)
     )
     pieces["duration_s"] = pieces["offset_s"] - pieces["onset_s"] + interval
     in_gap = pieces["onset_s"].isin(time[after_gap - 1]) & (

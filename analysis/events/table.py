@@ -1,6 +1,6 @@
 """From a label for each sample to a row for each event."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,13 +29,24 @@ COLUMNS = (
 _KINDS = np.array([label.name.lower() for label in Label], dtype=object)
 
 
+class TrialEdges(NamedTuple):
+    onsets_s: np.ndarray
+    offsets_s: np.ndarray
+    pictures_s: np.ndarray
+    """The onsets at which a picture appeared. Other trials may begin with a mere marker."""
+
+
+def trial_edges(trials: pd.DataFrame) -> TrialEdges:
+    times = trials["onset_s"], trials["offset_s"], trials["onset_s"][trials["stimulus"] != ""]
+    return TrialEdges(*(column.dropna().to_numpy() for column in times))
+
+
 def event_table(
     stream: GazeStream,
     labels: np.ndarray,
     screen: Screen,
+    trials: TrialEdges,
     *,
-    onsets_s: np.ndarray,
-    offsets_s: np.ndarray,
     margin_s: float = 0.0,
 ) -> pd.DataFrame:
     """One row per run of equal labels, cut at gaps and at the trials' onsets and offsets.
@@ -44,11 +55,11 @@ def event_table(
     """
     time, x, y = stream.time_s, stream.x_px, stream.y_px
     gaps = gap_starts(time, stream.interval_s)
-    shown = np.searchsorted(time, onsets_s)
+    begun = np.searchsorted(time, trials.onsets_s)
     # A sample on the very offset is the trial's last, unless the next trial starts with it.
-    removed = np.searchsorted(time, np.setdiff1d(offsets_s, onsets_s), "right")
+    removed = np.searchsorted(time, np.setdiff1d(trials.offsets_s, trials.onsets_s), "right")
     changes = np.flatnonzero(labels[1:] != labels[:-1]) + 1
-    edges = np.unique(np.concatenate([[0, time.size], changes, gaps, shown, removed]))
+    edges = np.unique(np.concatenate([[0, time.size], changes, gaps, begun, removed]))
     first, last = edges[:-1], edges[1:] - 1
     kind = labels[first]
 
@@ -80,7 +91,8 @@ def event_table(
         columns[name] = np.full(first.size, np.nan)
         columns[name][saccade] = values
     continued = np.r_[False, fixation[:-1]] & ~np.isin(first, gaps)
-    columns["carried_over"] = fixation & continued & np.isin(first, shown)
+    shown = np.isin(first, np.searchsorted(time, trials.pictures_s))
+    columns["carried_over"] = fixation & continued & shown
     keep = fixation | (kind > Label.FIXATION)
     return pd.DataFrame({name: columns[name][keep] for name in COLUMNS})
 

@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=1.0,
         type=float,
         metavar="SHARE",
-        help="share of a picture's shorter side that becomes the input; less makes the pattern larger (default 1)",
+        help="share of a picture's shorter side that becomes the input (default 1)",
     )
     add(
         "--block-px",

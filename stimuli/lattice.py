@@ -157,7 +157,12 @@ def _grid(surface: np.ndarray) -> np.ndarray | None:
     # Every second lattice point is a lattice too, and may fit better: prefer the finest good one.
     best = int(np.argmax(strengths))
     span, bar = np.hypot(*bases[best].T).max() + 1, 0.5 * strengths[best]
-    good = [i for i, basis in enumerate(bases) if i == best or _weakest(surface, basis, span) > bar]
+    good = [best]
+    for i, basis in enumerate(bases):
+        steps = bases[best] @ np.linalg.inv(basis)
+        miss = np.hypot(*((steps - np.rint(steps)) @ basis).T).max()
+        if miss < 1 + 0.04 * span and _weakest(surface, basis, span) > bar:
+            good.append(i)
     finest = min(_area(bases[i]) for i in good)
     return bases[
         max((i for i in good if _area(bases[i]) < 1.3 * finest), key=strengths.__getitem__)

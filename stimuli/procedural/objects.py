@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
@@ -13,7 +14,7 @@ from scipy.interpolate import CubicSpline, PchipInterpolator
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from gazerig.stimuli.render.model import Model, Part, build_model, to_linear
+from gazerig.stimuli.render.model import CLAMP, Model, Part, build_model, to_linear
 
 Spec = dict[str, Any]
 
@@ -29,14 +30,13 @@ def build_object(specs: list[Spec]) -> Model:
 
 
 def _parts(spec: Spec, rng: np.random.Generator) -> Iterator[Part]:
-    # Colours belong to vertices, so a pattern needs a fine grid for sharp outlines.
-    grid = _surface(spec, 144 if " " in spec["paint"] else 48) * spec.get("scale", 1)
+    grid = _surface(spec, 96 if " " in spec["paint"] else 48) * spec.get("scale", 1)
     rows, columns = grid.shape[:2]
     corner = np.arange(rows * columns).reshape(rows, columns)
     a, b = corner[:-1].ravel(), np.roll(corner[:-1], -1, axis=1).ravel()
     faces = np.column_stack([a, b, b + columns, a, b + columns, a + columns]).reshape(-1, 3)
     points = grid.reshape(-1, 3)
-    colours = _paint(spec["paint"], points, rng)
+    painted = _paint(Part(points, faces, np.ones(4)), spec["paint"], rng)
     turn = Rotation.from_euler("xyz", spec.get("turn", (0, 0, 0)), degrees=True)
     copies = [turn.apply(points) + spec.get("at", (0, 0, 0))]
     if "row" in spec:
@@ -46,7 +46,7 @@ def _parts(spec: Spec, rng: np.random.Generator) -> Iterator[Part]:
         copies += [copy * np.where(np.array(list("xyz")) == axis, -1, 1) for copy in copies]
     for angle in np.linspace(0, 2 * np.pi, spec.get("around", 1), endpoint=False):
         for copy in copies:
-            yield Part(Rotation.from_euler("y", angle).apply(copy), faces, colours)
+            yield replace(painted, positions=Rotation.from_euler("y", angle).apply(copy))
 
 
 def _surface(spec: Spec, steps: int) -> np.ndarray:
@@ -92,26 +92,31 @@ def _tube(knots: np.ndarray, around: np.ndarray, steps: int) -> np.ndarray:
     return centres[ring, None] + radii[ring, None, None] * outward
 
 
-def _paint(paint: str, points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _paint(part: Part, paint: str, rng: np.random.Generator) -> Part:
     if " " not in paint:
-        return to_linear(ImageColor.getrgb(paint))
-    ground, style, ink, size = paint.split()
-    x, y, z = points.T / float(size)
-    if style == "spots":
-        centres = points[:1]
-        for point in rng.permutation(points)[:1500]:
-            if np.linalg.norm(centres - point, axis=1).min() > 3 * float(size):
-                centres = np.vstack([centres, point])
-        inked = 6 * (1 - KDTree(centres).query(points)[0] / float(size))
-    else:
-        inked = {
-            "bands": lambda: 3 * np.sin(np.pi * y),
-            "slices": lambda: 3 * np.sin(np.pi * z + 0.3 * np.cos(y)),
-            "gores": lambda: 2 * np.sin(float(size) * np.arctan2(x, z)),
-            "fade": lambda: y,
-            "veins": lambda: (
-                0.5 * np.sin(x + y + 2 * np.sin(z + 1.5 * np.sin(2 * x - y))) ** 3 - 0.1
-            ),
-        }[style]()
-    share = np.clip(inked + 0.5, 0, 1)[:, None]
-    return to_linear(ImageColor.getrgb(ground) * (1 - share) + ImageColor.getrgb(ink) * share)
+        return replace(part, colours=to_linear(ImageColor.getrgb(paint)))
+    ground, style, ink, size_text = paint.split()
+    size = float(size_text)
+    x, y, z = part.positions.T / size
+    inked = {
+        "spots": lambda: 200 * (size - _spots(part.positions, 3 * size, rng)),
+        "bands": lambda: 60 * size * np.sin(np.pi * y),
+        "slices": lambda: 60 * size * np.sin(np.pi * z + 0.3 * np.cos(y)),
+        "gores": lambda: 100 / size * np.sin(size * np.arctan2(x, z)),
+        "fade": lambda: y,
+        "veins": lambda: 0.5 * np.sin(x + y + 2 * np.sin(z + 1.5 * np.sin(2 * x - y))) ** 3 - 0.3,
+    }[style]()
+    # A texture of two texels turns from ground to ink where `inked` crosses zero, even within a
+    # triangle, which keeps outlines sharp on a coarse grid.
+    ramp = np.array([[ImageColor.getcolor(colour, "RGBA") for colour in (ground, ink)]], np.uint8)
+    uv = np.column_stack([0.5 + inked / 2, np.full(len(inked), 0.5)])
+    return replace(part, uv=uv, texture=ramp, wrap=(CLAMP, CLAMP))
+
+
+def _spots(points: np.ndarray, spacing: float, rng: np.random.Generator) -> np.ndarray:
+    """Each point's distance from the nearest of some scattered at least `spacing` apart."""
+    free, centres = rng.permutation(points)[:1500], []
+    while len(free):
+        centres.append(free[0])
+        free = free[np.linalg.norm(free - free[0], axis=1) > spacing]
+    return KDTree(centres).query(points)[0]

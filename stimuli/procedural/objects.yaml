@@ -166,6 +166,9 @@ fountain:
   - {lathe: [[0, 2], [.3, 2.1], [.18, 2.45], [.7, 2.8], [.72, 2.9], [.15, 2.95], [0, 3.1]], paint: *marble}
   - {ball: .24, at: [0, 3.25, 0], paint: goldenrod}
   - {tube: [[1.35, 2.08, 0, .05], [1.7, 1.75, 0, .06], [1.85, .85, 0, .08]], around: 10, paint: lightskyblue}
+  - {ball: [.32, .2, .2], turn: [0, 0, 20], at: [1.5, 1.05, 1.45], paint: crimson}
+  - {ball: .15, at: [1.75, 1.3, 1.45], paint: crimson}
+  - {tube: [[1.85, 1.3, 1.45, .06], [2.05, 1.27, 1.45, .01]], paint: gold}
   - {ball: [.25, .2, .1], at: [0, .43, 1.99], around: 8, paint: teal}
 
 # Objects
@@ -221,3 +224,4 @@ balloon:
   - {box: [.4, .26, .4], at: [0, -.6, 0], paint: peru bands saddlebrown .06}
   - {tube: [[.33, -.4, .33, .02], [.3, .1, .3, .02]], around: 4, paint: "#202020"}
   - {ball: [.1, .15, .1], at: [.47, -.62, .1], paint: wheat}
+  - {ball: [.5, .5, .14], at: [0, 1.7, 1.56], paint: white bands crimson .2}

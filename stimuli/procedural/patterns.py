@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
+from scipy.interpolate import RectBivariateSpline
 from scipy.spatial import KDTree
 
 Colour = tuple[int, int, int] | np.ndarray
@@ -29,36 +30,40 @@ def draw_pattern(name: str, size_px: int, rng: np.random.Generator) -> np.ndarra
     """Draw a square uint8 RGB sample with the wobble, shading and grain of a photograph."""
 
     def smooth_noise(cells: int) -> np.ndarray:
-        coarse = rng.standard_normal((cells + 2, cells + 2))
-        return ndimage.zoom(coarse, size_px / len(coarse), order=2, mode="nearest")
+        knots = np.linspace(0, size_px, cells + 2)
+        coarse = RectBivariateSpline(
+            knots, knots, rng.standard_normal((cells + 2,) * 2), kx=2, ky=2
+        )
+        return coarse(np.arange(size_px), np.arange(size_px))
 
-    y, x = np.indices((size_px, size_px), dtype=float)
-    x += rng.uniform(0, 64) + 0.45 * smooth_noise(size_px // 48)
-    y += rng.uniform(0, 64) + 0.45 * smooth_noise(size_px // 48)
-    table = rng.uniform(-1, 1, (64, 64))
+    y, x = np.indices((size_px, size_px), dtype=np.float32)
+    x += rng.uniform(0, 64) + 0.45 * smooth_noise(size_px // 48 + 1)
+    y += rng.uniform(0, 64) + 0.45 * smooth_noise(size_px // 48 + 1)
+    table = rng.uniform(-1, 1, (64, 64)).astype(np.float32)
     colour = PATTERNS[name].paint(x, y, lambda i, j: table[i.astype(int) % 64, j.astype(int) % 64])
     grain = ndimage.gaussian_filter(rng.standard_normal(x.shape), 0.6)
-    light = 1 + 0.025 * smooth_noise(size_px // 64) + 0.05 * grain
+    light = 1 + 0.025 * smooth_noise(size_px // 64 + 1) + 0.05 * grain
     return np.clip(np.rint(colour * light[..., None]), 0, 255).astype(np.uint8)
 
 
 def _over(ground: Colour, ink: Colour, inside_px: np.ndarray) -> np.ndarray:
     """Ink where `inside_px`, the distance inside a shape's outline, is positive; antialiased."""
     cover = np.clip(inside_px / 1.2 + 0.5, 0, 1)[..., None]
-    return np.asarray(ground) * (1 - cover) + np.asarray(ink) * cover
+    return np.asarray(ground, np.float32) * (1 - cover) + np.asarray(ink, np.float32) * cover
 
 
 def _shade(colour: Colour, amount: np.ndarray) -> np.ndarray:
-    return np.asarray(colour) * (1 + amount[..., None])
+    return np.asarray(colour, np.float32) * (1 + amount[..., None])
 
 
 def _cells(
     x: np.ndarray, y: np.ndarray, width: float, height: float, stagger: float = 0
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Column, row, and the offset in pixels from the middle of the cell."""
-    row, v = np.divmod(y, height)
-    column, u = np.divmod(x + stagger * width * (row % 2), width)
-    return column, row, u - width / 2, v - height / 2
+    row = np.floor(y / height)
+    x = x + stagger * width * (row.astype(np.int8) & 1).astype(np.float32)
+    column = np.floor(x / width)
+    return column, row, x - (column + 0.5) * width, y - (row + 0.5) * height
 
 
 def _bricks(x: np.ndarray, y: np.ndarray, cell_noise: CellNoise) -> np.ndarray:
@@ -100,17 +105,12 @@ def _weave(x: np.ndarray, y: np.ndarray, cell_noise: CellNoise) -> np.ndarray:
 
 
 def _scales(x: np.ndarray, y: np.ndarray, cell_noise: CellNoise) -> np.ndarray:
-    colour = np.zeros((*x.shape, 3))
-    for rows_up in (0, 1):  # each row laps over the one below
+    colour = np.zeros((*x.shape, 3), np.float32)
+    for rows_up in (-1, 0, 1):  # each row laps over the one below
         i, j, u, v = _cells(x, y - 28 * rows_up, 56, 28, 0.5)
-        radius = np.hypot(u, v + 14 + 28 * rows_up - 2)
+        radius = np.hypot(u, v + 12 + 28 * rows_up)
         scale = _shade((40, 132, 128), 0.12 * cell_noise(i, j) + 0.016 * (radius - 18))
-        scale = _over((14, 44, 52), scale, 28 - radius)
-        if rows_up == 0:
-            below = _cells(x, y + 28, 56, 28, 0.5)
-            tip = 0.12 * cell_noise(*below[:2]) + 0.016 * (np.hypot(below[2], v - 16) - 18)
-            colour = _shade((40, 132, 128), tip)
-        colour = _over(colour, scale, 31 - radius)
+        colour = _over(colour, _over((14, 44, 52), scale, 28 - radius), 31 - radius)
     return colour
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import delayed
 from scipy import ndimage
 
 from gazerig.session.tables import write_csv
 from gazerig.stimuli.defects import COLUMNS, DEFECTS
 from gazerig.stimuli.procedural.patterns import PATTERNS, draw_pattern
 from gazerig.stimuli.synthesis.methods import METHODS, grow
-from gazerig.stimuli.synthesis.pairs import synthesis_name, write_pairs
+from gazerig.stimuli.synthesis.pairs import synthesis_name, workers, write_pairs
 
 _INPUT_PX, _OUTPUT_PX = 256, 512
 # Block sizes in the order of METHODS; None is the automatic one. Blocks too small to hold a repeat
@@ -34,7 +34,7 @@ _BLOCKS_PX = {
 }
 _PRACTICE = {("rings", "near-regular"): None, ("crosses", "patch-based"): 30}
 _DEFECT_RADIUS_PX = 40
-_MOST_DEFECTS = 5
+_MOST_DEFECTS = 4
 
 
 def write_texture_set(folder: Path) -> None:
@@ -49,7 +49,7 @@ def write_texture_set(folder: Path) -> None:
         for i, name in enumerate(PATTERNS)
     }
     pairs = [(name, method, (name, method) in _PRACTICE) for name, method in blocks]
-    results = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(
+    results = workers(len(pairs))(
         delayed(_synthesize)(name, inputs[name], method, block, seed)
         for seed, ((name, method), block) in enumerate(blocks.items())
     )
@@ -81,11 +81,11 @@ def _slips(shift: np.ndarray, basis: np.ndarray) -> list[tuple[int, int, int, fl
     step = 4
     phases = np.exp(2j * np.pi * shift[::step, ::step, ::-1] @ np.linalg.inv(basis))
     agreement = abs(ndimage.gaussian_filter(phases, (4, 4, 0))).min(axis=2)
-    broken = ndimage.gaussian_filter(1 - agreement, 3)
+    broken = ndimage.uniform_filter(1 - agreement, 2 * _DEFECT_RADIUS_PX // step)
     rows, columns = np.indices(broken.shape) * step
     discs = []
-    while len(discs) < _MOST_DEFECTS and broken.max() > 0.1:
+    while len(discs) < _MOST_DEFECTS and broken.max() > 0.05:
         x, y = int(columns.flat[broken.argmax()]), int(rows.flat[broken.argmax()])
-        discs.append((x, y, _DEFECT_RADIUS_PX, round(min(1.6 * float(broken.max()), 1), 2)))
+        discs.append((x, y, _DEFECT_RADIUS_PX, round(float(broken.max()), 2)))
         broken[np.hypot(columns - x, rows - y) < 2 * _DEFECT_RADIUS_PX] = 0
     return discs

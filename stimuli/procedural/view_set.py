@@ -8,10 +8,14 @@ from gazerig.stimuli.render.camera import Framing
 from gazerig.stimuli.render.views import write_views
 
 _PRACTICE = "balloon"
+# Framings that spread the surface ratios over the paper's 0.12 to 0.45.
+_FILLS = {"owl": 0.72, "gnome": 0.8, "knight": 0.74, "snowman": 0.8, "car": 0.88, "monk": 0.84}
 
 
 def write_view_set(folder: Path) -> None:
-    specs = object_specs()
-    models = [(name, partial(build_object, specs[name]), name == _PRACTICE) for name in specs]
-    # Square on, a box looks flat; and the framing is close, for the paper's surface ratios.
-    write_views(models, folder, Framing(fill=0.92, azimuth_deg=25))
+    models = []
+    for name, specs in object_specs().items():
+        # Seen square on, a box looks flat.
+        framing = Framing(fill=_FILLS.get(name, 0.92), azimuth_deg=25)
+        models.append((name, partial(build_object, specs), framing, name == _PRACTICE))
+    write_views(models, folder)

@@ -16,7 +16,7 @@ MAX_SIDE_PX = 8192
 # Rows of pixels drawn at a time: the samples of a band fit the processor's cache.
 _BAND_PX = 24
 # The lights travel with the camera (x right, y up, z towards it), so all views are lit alike.
-_KEY, _FILL = np.array([-0.5, 0.55, 0.67]), np.array([0.8, -0.1, 0.59])
+_KEY, _FILL = np.array([-0.54, 0.58, 0.61]), np.array([0.8, -0.1, 0.59])
 _LIGHTS = np.array([(0, 0, 1), _KEY + np.array([0, 0, 1]), _KEY, _FILL])
 _LIGHTS /= np.linalg.norm(_LIGHTS, axis=1, keepdims=True)
 
@@ -27,7 +27,7 @@ class Framing:
 
     `fill` is the share of the picture's width or height that the model reaches in its largest view,
     which sets the one distance; above 1 crops it. `fov_deg` is the vertical field of view.
-    `azimuth_deg` turns all four cameras, anticlockwise seen from above. `background` is a grey level.
+    `azimuth_deg` turns all four cameras anticlockwise, seen from above. `background` is a grey.
     """
 
     size_px: tuple[int, int] = (1920, 1080)
@@ -98,6 +98,7 @@ def render_view(
     lights, ground = _LIGHTS @ turn, float(LINEAR[framing.background])
     for band in range(max(first.min(), 0), min(last.max() + 1, math.ceil(height / _BAND_PX))):
         chosen, top = np.flatnonzero((first <= band) & (band <= last)), band * _BAND_PX * SAMPLES
+        chosen = chosen.astype(np.uint32)
         nearness, points = np.zeros(seen.shape, np.float32), is_point[chosen]
         if not points.all():
             draw_triangles(model, screen, chosen[~points], top, nearness, seen)

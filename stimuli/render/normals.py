@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 _CREASE_COSINE = float(np.cos(np.radians(42)))
 # The hub of a large fan is left flat: smoothing it would take time in the square of its size.
 _MOST_FACES_AT_A_VERTEX = 200
+_LEAST_AGREEMENT = 0.5
 _NEIGHBOURS = 10
 _CHUNK = 100_000
 
@@ -20,22 +21,25 @@ def corner_normals(
 ) -> np.ndarray:
     """A normal for each corner of each face, shaped (faces, 3, 3), on the side its winding faces.
 
-    Without `given` vertex normals, faces that share a position are smoothed together unless they
-    meet at a crease.
+    Without `given` vertex normals that fit the surface, faces that share a position are smoothed
+    together unless they meet at a crease.
     """
     first, second, third = (positions[corner] for corner in faces.T)
     flat = np.cross(second - first, third - first)
+    areas = np.linalg.norm(flat, axis=1)
+    unit = flat / np.maximum(areas, 1e-30)[:, None]
     if given is not None:
-        normals = given[faces]
-        normals *= np.where(np.einsum("fcx,fx->f", normals, flat) < 0, -1, 1)[:, None, None]
-        return normals
+        normals = (given / np.maximum(np.linalg.norm(given, axis=1), 1e-30)[:, None])[faces]
+        agreement = np.einsum("fcx,fx->f", normals, unit) / 3
+        # Some exporters write normals that have little to do with the surface.
+        if np.median(abs(agreement)) > _LEAST_AGREEMENT:
+            normals[agreement < 0] *= -1
+            return normals
     # STL files, and texture seams in others, repeat a position under several numbers.
     grid = np.rint((positions + 1.0) * (2**20 - 1)).astype(np.int64)
     welded = pd.factorize(grid[:, 0] << 42 | grid[:, 1] << 21 | grid[:, 2])[0][faces].ravel()
     ends = np.cumsum(np.bincount(welded))
-    areas = np.linalg.norm(flat, axis=1)
     normals = np.empty((len(welded), 3), np.float32)
-    unit = flat / np.maximum(areas, 1e-30)[:, None]
     _smooth(np.argsort(welded, kind="stable"), ends, unit, areas, normals)
     return normals.reshape(-1, 3, 3)
 

@@ -113,7 +113,7 @@ class _Statements:
         return pc.cast(words, kind).to_numpy(), counts
 
     def corners(self) -> tuple[list[np.ndarray], np.ndarray]:
-        """Each corner's vertex, texture coordinate and normal (-1 if none), and corners per face."""
+        """Each corner's vertex, texture coordinate and normal (-1 if none); corners per face."""
         words, counts = self._after("f")
         fields = pc.split_pattern(words, "/")
         flat, offsets = fields.flatten(), fields.offsets.to_numpy()

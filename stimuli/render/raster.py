@@ -1,6 +1,7 @@
 """The compiled loops that find what each sample sees and shade each pixel.
 
 They stay in one file because Numba's cache notices changes only in the file of the function called.
+Indices are unsigned where it matters: Numba then leaves out its test for negative ones.
 `screen` holds each vertex's x and y in samples (sample i lies at i) and 1 / its depth.
 """
 
@@ -16,6 +17,7 @@ from gazerig.stimuli.render.model import CLAMP, MIRROR, OPAQUE, Model, to_linear
 # Samples along each side of a pixel.
 SAMPLES = 3
 LINEAR = to_linear(np.arange(256)[:, None].repeat(3, axis=1))[:, 0].copy()
+_LIFT = 1.6
 _STEPS = 16383
 _SRGB = np.rint(np.interp(np.arange(_STEPS + 1) / _STEPS, LINEAR, np.arange(256))).astype(np.uint8)
 _compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
@@ -50,17 +52,26 @@ def draw_triangles(
             if left > right:
                 left, left_near, right, right_near = right, right_near, left, left_near
             slope = (right_near - left_near) / (right - left)
-            for x in range(max(math.ceil(left), 0), min(math.ceil(right), seen.shape[1])):
-                near = left_near + slope * (x - left)
-                if near > nearness[y - top, x]:
-                    if cutoff != OPAQUE:
-                        p, q, r, _ = _weights(model, screen, face, float(x), float(y))
-                        # A see-through face covers a share of each pixel's nine samples.
-                        rank = (y % SAMPLES * SAMPLES + x % SAMPLES) * 4 % SAMPLES**2
-                        bar = cutoff if cutoff > 0 else (rank + 0.5) / SAMPLES**2
-                        if _albedo(model, face, p, q, r)[3] < bar:
-                            continue
-                    nearness[y - top, x], seen[y - top, x] = near, face
+            start, stop = max(math.ceil(left), 0), min(math.ceil(right), seen.shape[1])
+            if stop <= start:
+                continue
+            nears, faces = nearness[y - top, start:stop], seen[y - top, start:stop]
+            first, step = np.float32(left_near + slope * (start - left)), np.float32(slope)
+            if cutoff == OPAQUE:
+                for i in range(stop - start):  # free of branches, so that it is vectorised
+                    near = first + step * np.float32(i)
+                    faces[i] = np.int32(face) if near > nears[i] else faces[i]
+                    nears[i] = max(near, nears[i])
+                continue
+            for i in range(stop - start):
+                near, x = first + step * np.float32(i), start + i
+                if near > nears[i]:
+                    p, q, r, _ = _weights(model, screen, face, float(x), float(y))
+                    # A see-through face covers a share of each pixel's nine samples.
+                    rank = (y % SAMPLES * SAMPLES + x % SAMPLES) * 4 % SAMPLES**2
+                    bar = cutoff if cutoff > 0 else (rank + 0.5) / SAMPLES**2
+                    if _albedo(model, face, p, q, r)[3] >= bar:
+                        nears[i], faces[i] = near, face
 
 
 @_compiled
@@ -73,7 +84,7 @@ def draw_points(
     nearness: np.ndarray,
     seen: np.ndarray,
 ) -> None:
-    """Like `draw_triangles`, with each point a small dome, so that it wins the samples nearest it."""
+    """Like `draw_triangles`. Each point is a small dome, so it wins the samples nearest it."""
     for face in chosen:
         point = model.faces[face, 0]
         across, down, near = screen[point, 0], screen[point, 1], screen[point, 2]
@@ -102,21 +113,26 @@ def shade(
     picture: np.ndarray,
     mask: np.ndarray,
 ) -> None:
-    """Colour every pixel that has a covered sample, lighting each face in it once. Clears `seen`."""
+    """Colour every pixel with a covered sample, lighting each face in it once. Clears `seen`."""
     for row in range(mask.shape[0]):
         for column in range(mask.shape[1]):
             top_y, left_x = row * SAMPLES, column * SAMPLES
+            if _is_empty(seen, top_y, left_x):
+                continue
             red = green = blue = covered = 0.0
             for first in range(SAMPLES**2):
-                face = seen[top_y + first // SAMPLES, left_x + first % SAMPLES]
-                if face < 0:
+                found = seen[top_y + first // SAMPLES, left_x + first % SAMPLES]
+                if found < 0:
                     continue
-                # A texture is read at every sample, since it may be much finer than the pixels.
-                textured = model.materials[model.part_of_face[face], 1] > 0
+                face = np.uint32(found)
+                # A texture may be much finer than the pixels, so it is read at every sample,
+                # unless it is only a ramp of colours one texel high.
+                textured = model.materials[model.part_of_face[face], 2] > 1
                 count = x_sum = y_sum = r = g = b = 0.0
-                for y in range(top_y, top_y + SAMPLES):
-                    for x in range(left_x, left_x + SAMPLES):
-                        if seen[y, x] == face:
+                for down in range(SAMPLES):
+                    for across in range(SAMPLES):
+                        y, x = np.uint32(top_y + down), np.uint32(left_x + across)
+                        if seen[y, x] == found:
                             seen[y, x] = -1
                             count, x_sum, y_sum = count + 1, x_sum + x, y_sum + y
                             if textured:
@@ -128,18 +144,19 @@ def shade(
                     colour = _albedo(model, face, p, q, s)
                     r, g, b = count * colour[0], count * colour[1], count * colour[2]
                 diffuse, gloss = _light(model, face, p, q, s, area, lights)
+                # Dark materials are lifted, as by a longer exposure, and white stays white.
+                diffuse *= _LIFT / (1 + (_LIFT - 1) * max(r, g, b) / count)
                 red += min(r * diffuse + count * gloss, count)
                 green += min(g * diffuse + count * gloss, count)
                 blue += min(b * diffuse + count * gloss, count)
                 covered += count
                 if covered == SAMPLES**2:
                     break
-            if covered:
-                rest, scale = (SAMPLES**2 - covered) * ground, _STEPS / SAMPLES**2
-                picture[row, column, 0] = _SRGB[int((red + rest) * scale + 0.5)]
-                picture[row, column, 1] = _SRGB[int((green + rest) * scale + 0.5)]
-                picture[row, column, 2] = _SRGB[int((blue + rest) * scale + 0.5)]
-                mask[row, column] = True
+            rest, scale = (SAMPLES**2 - covered) * ground, _STEPS / SAMPLES**2
+            picture[row, column, 0] = _SRGB[int((red + rest) * scale + 0.5)]
+            picture[row, column, 1] = _SRGB[int((green + rest) * scale + 0.5)]
+            picture[row, column, 2] = _SRGB[int((blue + rest) * scale + 0.5)]
+            mask[row, column] = True
 
 
 _helper = njit(
@@ -149,6 +166,15 @@ _helper = njit(
     no_cpython_wrapper=True,
     no_cfunc_wrapper=True,
 )
+
+
+@_helper
+def _is_empty(seen: np.ndarray, top: int, left: int) -> bool:
+    negative = -1
+    for y in range(SAMPLES):
+        for x in range(SAMPLES):
+            negative &= seen[np.uint32(top + y), np.uint32(left + x)]
+    return negative < 0
 
 
 @_helper
@@ -220,7 +246,7 @@ def _wrap(index: int, size: int, mode: int) -> int:
 def _light(
     model: Model, face: int, p: float, q: float, r: float, area: float, lights: np.ndarray
 ) -> tuple[float, float]:
-    """Diffuse and glossy light. The rows of `lights` point to the camera, highlight, key and fill."""
+    """Diffuse and glossy light. `lights` point to the camera, the highlight, key and fill."""
     normals = model.normals
     x = p * normals[face, 0, 0] + q * normals[face, 1, 0] + r * normals[face, 2, 0]
     y = p * normals[face, 0, 1] + q * normals[face, 1, 1] + r * normals[face, 2, 1]

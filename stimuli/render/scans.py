@@ -110,7 +110,7 @@ def _colours(columns: dict[str, np.ndarray]) -> np.ndarray | None:
 
 
 def read_stl(assets: Assets) -> list[Part]:
-    """Triangles, with the 15-bit face colours of VisCAM or Materialise where a binary file has them."""
+    """Triangles, with the 15-bit face colours of VisCAM or Materialise if the file has them."""
     content = assets.model.read_bytes()
     loaded = load_stl(io.BytesIO(content))
     parts = []

@@ -48,19 +48,20 @@ def render_views(
     """
     load = partial(load_model, up=up, allow_missing_textures=allow_missing_textures)
     sources = find_sources(meshes, practice, READERS, out=out)
+    framing = framing or Framing()
+    models = [(name, partial(load, path), framing, flag) for name, path, flag in sources]
     with new_set(out, overwrite=overwrite) as folder:
-        models = [(name, partial(load, path), practised) for name, path, practised in sources]
-        write_views(models, folder, framing or Framing())
+        write_views(models, folder)
     return load_stimuli(out)
 
 
 def write_views(
-    models: Sequence[tuple[str, Callable[[], Model], bool]], folder: Path, framing: Framing
+    models: Sequence[tuple[str, Callable[[], Model], Framing, bool]], folder: Path
 ) -> None:
-    """Write a set from (name, function that gives the model, is practice), one model at a time."""
+    """Write a set from (name, function that gives the model, framing, is practice) entries."""
 
     def shoot(
-        name: str, model: Model, distance: float, practice: bool, view: int
+        name: str, model: Model, framing: Framing, distance: float, practice: bool, view: int
     ) -> tuple[Row, Image.Image]:
         picture, mask = render_view(model, framing, distance, view)
         stem = f"{'practice/' * practice}{name}_{view:03}"
@@ -78,14 +79,10 @@ def write_views(
     sheet = []
     # The compiled loops and the PNG encoder release the GIL.
     with ThreadPoolExecutor(min(cpu_count(), len(VIEWS_DEG))) as pool:
-        for name, load, practice in progress(models, "Rendering"):
+        for name, load, framing, practice in progress(models, "Rendering"):
             model = load()
-            shots = list(
-                pool.map(
-                    partial(shoot, name, model, camera_distance(model, framing), practice),
-                    VIEWS_DEG,
-                )
-            )
+            camera = partial(shoot, name, model, framing, camera_distance(model, framing), practice)
+            shots = list(pool.map(camera, VIEWS_DEG))
             rows += [row for row, _ in shots]
             sheet.append({str(row["stimulus"]): small for row, small in shots})
     save_manifest(rows, folder)

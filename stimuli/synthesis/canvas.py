@@ -26,7 +26,8 @@ class Canvas:
         self._mean = self.source.mean(axis=(0, 1))
         layers = np.moveaxis(self.source - self._mean, 2, 0)
         self._fft_shape = [fft.next_fast_len(n, real=True) for n in picture.shape[:2]]
-        self._spectra = fft.rfft2(np.stack([*-2 * layers, (layers**2).sum(0)]), self._fft_shape)
+        self._spectra = self._transform(np.stack([*-2 * layers, (layers**2).sum(axis=0)])).conj()
+        self._energy: tuple[np.ndarray, np.ndarray] = (np.zeros(0, bool), np.zeros(0))
 
     def picture(self) -> np.ndarray:
         return np.rint(self.colour * 255).astype(np.uint8)
@@ -48,11 +49,19 @@ class Canvas:
         if not known.any():
             return np.zeros((rows, columns), np.float32)
         target = np.moveaxis(self.colour[window] - self._mean, 2, 0) * known
-        # Transforming the window's few rows first saves a third of the work.
-        spectra = fft.rfft(np.stack([*target, known], dtype=np.float32), self._fft_shape[1])
-        spectra = fft.fft(spectra, self._fft_shape[0], axis=1)
-        sums = fft.irfft2((self._spectra * spectra.conj()).sum(axis=0), self._fft_shape)
+        # The source's energy under an overlap depends on its shape alone, which seldom changes.
+        if not np.array_equal(known, self._energy[0]):
+            self._energy = known.copy(), self._spectra[3] * self._transform(known[None])[0]
+        product = self._energy[1].copy()
+        for source, layer in zip(self._spectra, self._transform(target), strict=False):
+            product += source * layer
+        sums = fft.irfft2(product.conj(), self._fft_shape, overwrite_x=True)
         return np.maximum(sums[:rows, :columns] + (target**2).sum(), 0) / (3 * int(known.sum()))
+
+    def _transform(self, layers: np.ndarray) -> np.ndarray:
+        # Padding the rows only after they are transformed saves half the work.
+        rows = fft.rfft(layers.astype(np.float32), self._fft_shape[1])
+        return fft.fft(rows, self._fft_shape[0], axis=1, overwrite_x=True)
 
     def patch(self, window: Window, corner: tuple[int, int]) -> np.ndarray:
         """The piece of the source with this top-left corner and the window's size."""

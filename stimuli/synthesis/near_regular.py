@@ -21,22 +21,29 @@ def near_regular(
     """
     overlap = max(block_px // 4, 2)
     slack = max(0.05 * np.hypot(*basis.T).max(), 1.5)
-    to_steps = np.linalg.inv(basis)
+    # For every shift from canvas to source: its distance from the lattice, and the nearest point.
+    size = len(canvas.filled)
+    y, x = np.ogrid[-size : canvas.source.shape[0], -size : canvas.source.shape[1]]
+    steps = [x * across + y * down for across, down in np.linalg.inv(basis).T]
+    i, j = np.rint(steps)
+    distances = np.hypot(
+        *(shift - i * a - j * b for shift, a, b in zip((x, y), *basis, strict=True))
+    )
+    points = (i * 2**16 + j).astype(np.int64)
     for window in canvas.blocks(block_px, overlap):
         error = canvas.mismatch(window)
-        rows, columns = np.indices(error.shape)
-        shifts = np.stack([columns - window[1].start, rows - window[0].start], axis=-1)
-        steps = shifts.reshape(-1, 2) @ to_steps
-        astray = np.hypot(*((steps - np.rint(steps)) @ basis).T).reshape(error.shape)
-        reach = slack if canvas.filled[window].any() else 0
-        allowed = astray <= max(reach, astray.min())
+        shifts = tuple(
+            slice(size - span.start, size - span.start + count)
+            for span, count in zip(window, error.shape, strict=True)
+        )
+        astray, tiles = distances[shifts], points[shifts]
+        reach = slack if canvas.filled[window].any() else 0.7
         # Each lattice point offers one tile: the one at its best registration.
-        tiles, count = ndimage.label(allowed)
-        places = np.flatnonzero(allowed)
+        places = np.flatnonzero(astray <= max(reach, astray.min()))
         places = places[np.argsort(error.ravel()[places], kind="stable")]
-        best = places[np.sort(np.unique(tiles.ravel()[places], return_index=True)[1])]
+        best = places[np.sort(np.unique(tiles.flat[places], return_index=True)[1])]
         weights = np.zeros(error.shape, bool)
-        weights.flat[best[: max(count // 4, 1)]] = True
+        weights.flat[best[: max(len(best) // 4, 1)]] = True
         corner = choose(weights & (error <= 2 * error.flat[best[0]] + 1e-3), rng)
         new = boundary_cut(canvas, window, corner, overlap)
         canvas.paste(window, corner, ndimage.gaussian_filter(new.astype(np.float32), 1.2))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 from PIL import Image, ImageOps
 
 from gazerig.session.errors import GazerigError
@@ -67,7 +67,7 @@ def synthesize_textures(
                     "%s has no lattice, so near-regular tiles it on a square grid.", path
                 )
         pairs = [(name, method, practised) for name, _, practised in sources for method in methods]
-        pictures = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(
+        pictures = workers(len(pairs))(
             delayed(synthesize)(
                 inputs[name],
                 method,
@@ -79,6 +79,12 @@ def synthesize_textures(
         )
         write_pairs(inputs, pairs, pictures, folder)
     return load_stimuli(out)
+
+
+def workers(jobs: int) -> Parallel:
+    """Processes use the cores fully, but are worth starting only for more than a few syntheses."""
+    kind = "processes" if jobs > 8 else "threads"
+    return Parallel(n_jobs=min(cpu_count(), jobs), prefer=kind, return_as="generator")
 
 
 def synthesis_name(name: str, method: str, practice: bool) -> str:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from operator import add
+
 import numpy as np
 
 from gazerig.stimuli.synthesis.canvas import Canvas, Window, choose
@@ -37,11 +40,12 @@ def boundary_cut(
 
 def cheapest_path(cost: np.ndarray) -> np.ndarray:
     """The column in each row of the connected top-to-bottom path with the least total cost."""
-    total = np.full((len(cost), cost.shape[1] + 2), np.inf)
-    total[:, 1:-1] = cost
-    for above, row in zip(total[:-1], total[1:, 1:-1], strict=True):
-        row += np.minimum(np.minimum(above[:-2], above[2:]), above[1:-1])
-    path = [int(total[-1].argmin())]
-    for row in total[-2::-1]:
-        path.append(path[-1] - 1 + int(row[path[-1] - 1 : path[-1] + 2].argmin()))
+    # Rows are a few pixels wide, where lists are quicker than arrays.
+    totals = [[math.inf, *[0.0] * cost.shape[1], math.inf]]
+    for row in cost.tolist():
+        above = totals[-1]
+        totals.append([math.inf, *map(add, row, map(min, above, above[1:], above[2:])), math.inf])
+    path = [totals[-1].index(min(totals[-1]))]
+    for above in totals[-2:0:-1]:
+        path.append(min(range(path[-1] - 1, path[-1] + 2), key=above.__getitem__))
     return np.array(path[::-1]) - 1

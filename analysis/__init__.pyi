@@ -8,4 +8,9 @@ from .importers.batch import import_files as import_files
 from .importers.batch import read_recordings as read_recordings
 from .pipeline.run import Analysis as Analysis
 from .pipeline.run import analyze as analyze
+from .saliency.itti_koch import itti_koch as itti_koch
+from .saliency.prediction import Prediction as Prediction
+from .saliency.prediction import predict as predict
+from .saliency.refitting import refit as refit
+from .selection import select_stimuli as select_stimuli
 from .settings import AnalysisSettings as AnalysisSettings

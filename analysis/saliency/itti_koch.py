@@ -6,6 +6,8 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from gazerig.analysis.saliency.grids import resize
+
 _SHORT_SIDE_PX = (256, 640)
 _LEVELS = 9
 _PAIRS = [(centre, centre + step) for centre in (2, 3, 4) for step in (3, 4)]
@@ -37,7 +39,7 @@ def itti_koch(rgb: np.ndarray) -> np.ndarray:
         for angle in (0, 45, 90, 135)
     )
     total = sum(_promote_peaks(np.asarray(m)) for m in (_contrast(intensity), colour, orientation))
-    saliency = _resize(np.asarray(total), (height, width))
+    saliency = resize(np.asarray(total), (height, width))
     return saliency / (saliency.max() or 1)
 
 
@@ -85,8 +87,8 @@ def _contrast(levels: dict[int, np.ndarray]) -> np.ndarray:
     """The six centre-surround maps of one feature, each normalised, summed at the map's level."""
     total = np.zeros(levels[_MAP_LEVEL].shape, np.float32)
     for centre, surround in _PAIRS:
-        difference = np.abs(levels[centre] - _resize(levels[surround], levels[centre].shape))
-        total += _resize(_promote_peaks(difference), total.shape)
+        difference = np.abs(levels[centre] - resize(levels[surround], levels[centre].shape))
+        total += resize(_promote_peaks(difference), total.shape)
     return total
 
 
@@ -103,8 +105,3 @@ def _promote_peaks(feature: np.ndarray) -> np.ndarray:
     heights[labels[tops] - 1] = scaled[tops]
     others = (heights.sum() - 1) / max(count - 1, 1)
     return scaled * (1 - others) ** 2
-
-
-def _resize(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    image = Image.fromarray(values.astype(np.float32))
-    return np.asarray(image.resize((shape[1], shape[0]), Image.Resampling.BILINEAR))

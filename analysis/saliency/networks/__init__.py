@@ -1,0 +1,1 @@
+"""The deep models. Everything here needs the extra `deep`."""

@@ -1,0 +1,119 @@
+"""Recorded fixations on a set of pictures, to score a model against or to fit one on."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gazerig.analysis.maps import fixated_pixels
+from gazerig.analysis.placement import _names
+from gazerig.analysis.wording import some
+from gazerig.session.errors import GazerigError
+from gazerig.session.tables import read_table
+from gazerig.stimuli.pictures import picture_size
+from gazerig.stimuli.sets import StimulusSet
+
+log = logging.getLogger(__name__)
+DEFAULT_PX_PER_DEG = 64.0
+_ALIASES = {"image": "stimulus", "picture": "stimulus", "x": "x_px", "y": "y_px"}
+
+
+@dataclass(frozen=True)
+class Gaze:
+    """Everyone's fixations on one picture. All three are in the picture's own pixels."""
+
+    x_px: np.ndarray
+    y_px: np.ndarray
+    px_per_deg: float
+
+
+@dataclass(frozen=True)
+class Observed:
+    """The gaze on each picture that has any, by the picture's name."""
+
+    gaze: dict[str, Gaze]
+    source: str
+    simulated: bool = False
+
+
+def given_degree(px_per_deg: float | None, rig: Path | str | None) -> float | None:
+    """Pixels in one degree, from whichever of the two the user gave."""
+    if rig is not None:
+        if px_per_deg is not None:
+            raise GazerigError("Give --rig or --px-per-deg, not both.")
+        from gazerig.session.rig import load_rig
+
+        return load_rig(rig).geometry.px_per_deg
+    if px_per_deg is not None and not 2 <= px_per_deg <= 2000:
+        raise GazerigError(
+            f"--px-per-deg is {px_per_deg:g}. Give the picture's pixels in one degree, 2 to 2000."
+        )
+    return px_per_deg
+
+
+def load_observed(
+    stimuli: StimulusSet,
+    *,
+    sessions: Sequence[Path | str] | Path | str = (),
+    fixations: Path | str | None = None,
+    px_per_deg: float | None = None,
+    detector: str | None = None,
+) -> Observed | None:
+    """Gaze from `sessions`, or from a table of `fixations`; None if neither is given.
+
+    Sessions are read under the rules of `analyze`, and know their own degree. A table has the
+    columns stimulus, x_px and y_px, in the picture's pixels, and takes `px_per_deg`.
+    """
+    if sessions and fixations:
+        raise GazerigError("Give --sessions or --fixations, not both.")
+    if fixations:
+        table, source, simulated = _read(Path(fixations), stimuli), Path(fixations).name, False
+        degrees = dict.fromkeys(stimuli.by_name, px_per_deg or DEFAULT_PX_PER_DEG)
+    elif sessions:
+        from gazerig.analysis.cohort import load_cohort
+
+        cohort = load_cohort(sessions, stimuli=stimuli.folder, detector=detector)
+        table = cohort.fixations[cohort.fixations["panel"].isin(["picture", "synthesis"])]
+        table = table.assign(x_px=table["picture_x_px"], y_px=table["picture_y_px"])
+        source = f"the sessions of {cohort.quality['included'].sum()} participant(s)"
+        simulated = cohort.simulated
+        degrees = {
+            name: cohort.screen.px_per_deg * it.size_px[0] / it.place[2]
+            for name, it in cohort.pictures.items()
+        }
+    else:
+        return None
+
+    gaze, groups = {}, table.groupby("stimulus").indices
+    points = table[["x_px", "y_px"]].to_numpy(float)
+    for stimulus in stimuli.main:
+        if stimulus.name in groups:
+            x, y = points[groups[stimulus.name]].T
+            *_, inside = fixated_pixels(x, y, picture_size(stimulus.path)[::-1])
+            if inside.any():
+                gaze[stimulus.name] = Gaze(x[inside], y[inside], degrees[stimulus.name])
+    if not gaze:
+        raise GazerigError(
+            f"No fixation in {source} lies on a picture of {stimuli.folder}. Check that the names "
+            "are the pictures' file names, and that the trials were not all excluded."
+        )
+    return Observed(gaze, source, simulated)
+
+
+def _read(path: Path, stimuli: StimulusSet) -> pd.DataFrame:
+    place = ["x_px", "y_px"]
+    table = read_table(path, required=["stimulus", *place], aliases=_ALIASES, numeric=place)
+    if "panel" in table:
+        raise GazerigError(
+            f"{path} was written by analyze, so its x_px and y_px are on the screen and not in "
+            "the picture. Give the sessions themselves with --sessions."
+        )
+    if len(table) and not (table[place].abs() > 1.5).to_numpy().any():
+        raise GazerigError(f"{path}: x_px and y_px look like fractions. Give them in pixels.")
+    names = _names(table["stimulus"].unique(), stimuli)
+    if unknown := [typed for typed, name in names.items() if name not in stimuli]:
+        log.warning("%s: no picture in %s is named %s.", path, stimuli.folder, some(unknown))
+    return table.assign(stimulus=table["stimulus"].map(names))

@@ -7,11 +7,12 @@ makes it.
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import ndimage
 
 from gazerig.analysis.events.features import STEP_S, Description, describe_gaze
 from gazerig.analysis.events.labels import (
@@ -19,6 +20,8 @@ from gazerig.analysis.events.labels import (
     Label,
     as_signal,
     cover,
+    is_lost,
+    label_in_blocks,
     mark_blinks,
     runs,
     sample_interval,
@@ -29,7 +32,9 @@ WEIGHTS = Path(__file__).with_name("adaptive.npz")
 Network = Sequence[np.ndarray]
 """Each layer's matrix, with the bias as its last column."""
 
+_BLOCK_S = 90.0
 _SHORTEST_FIXATION_S = 0.04
+_LONGEST_MOVE_S = 0.25
 _LEAST_EVIDENCE_S = 0.006
 _PLAIN_DEG, _PLAIN_S = 0.6, 0.024
 # An oscillation has a period of about 20 ms, which slower sampling cannot show.
@@ -53,14 +58,24 @@ def label_adaptive(
     interval = sample_interval(time)
     labels = np.zeros(time.size, np.int8)
     for part in stretches(time, interval):
-        lost = ~np.isfinite(x[part] + y[part])
-        if np.count_nonzero(~lost) * interval >= _SHORTEST_FIXATION_S:
-            seen = describe_gaze(time[part], x[part], y[part], interval)
-            chances = _predict(seen.features, network or _shipped())
-            fixating = _find_fixations(_find_movement(seen, chances, time[part]), lost, interval)
-            nearest = np.rint((time[part] - seen.time_s[0]) / STEP_S).astype(np.intp)
-            labels[part] = _name_events(fixating, lost, chances[:, nearest], interval)
+        signal = time[part], x[part], y[part]
+        label = partial(_label_block, signal, interval, network or _shipped())
+        labels[part] = label_in_blocks(time[part], label, _BLOCK_S)
     return labels
+
+
+def _label_block(
+    signal: tuple[np.ndarray, ...], interval: float, network: Network, block: slice
+) -> np.ndarray:
+    time, x, y = (values[block] for values in signal)
+    lost = is_lost(x, y)
+    if np.count_nonzero(~lost) * interval < _SHORTEST_FIXATION_S:
+        return np.zeros(time.size, np.int8)
+    seen = describe_gaze(time, x, y, interval)
+    chances = _predict(seen.features, network)
+    fixating = _find_fixations(_find_movement(seen, chances, time), lost, interval)
+    nearest = np.rint((time - time[0]) / STEP_S).astype(np.intp)
+    return _name_events(fixating, lost, seen.gaze_deg[nearest], chances[:, nearest], interval)
 
 
 @cache
@@ -103,11 +118,13 @@ def _plainly_moving(gaze: np.ndarray) -> np.ndarray:
     padded = np.pad(gaze, reach, "edge")
     came, goes = gaze - padded[: gaze.size], padded[-gaze.size :] - gaze
     # Noise is judged by changes of course, so that steady movement cannot pass for it.
-    least = max(_PLAIN_DEG, 2 * float(np.median(np.abs(goes - came)[::4])))
+    noise = ndimage.median_filter(np.abs(goes - came), min(gaze.size, 20 * reach + 1))
+    least = np.maximum(_PLAIN_DEG, 2 * noise)
     sweeps = (np.abs(came) > least) & (np.abs(goes) > least) & ((came * goes.conj()).real > 0)
     step = padded[reach + 1 : 1 - reach] - padded[reach - 1 : -1 - reach]
     # A leap stays where it lands, unlike a spike of noise.
-    leaps = (np.abs(step) > 1.5 * least) & (np.abs(came + goes - step) < np.abs(step) / 2)
+    stays = np.convolve(padded, np.sign(np.arange(reach, -reach - 1, -1)) / reach, "valid")
+    leaps = (np.abs(step) > 1.5 * least) & (np.abs(stays - step) < np.abs(step) / 4)
     return sweeps | leaps
 
 
@@ -123,15 +140,22 @@ def _find_fixations(moving: np.ndarray, lost: np.ndarray, interval: float) -> np
 
 
 def _name_events(
-    fixating: np.ndarray, lost: np.ndarray, chances: np.ndarray, interval: float
+    fixating: np.ndarray, lost: np.ndarray, gaze: np.ndarray, chances: np.ndarray, interval: float
 ) -> np.ndarray:
     """Label the spans between fixations, given the network's chances at each sample."""
     fixation, saccade, pso, blink = chances
     labels = np.where(fixating, Label.FIXATION, Label.SACCADE).astype(np.int8)
     wobble, lid = pso + fixation - saccade, blink - saccade - pso
     for start, stop in zip(*runs(~fixating), strict=True):
-        if lid[start:stop].sum() > 0:
-            labels[start:stop] = Label.BLINK if lost[start:stop].any() else Label.NONE
+        away = np.abs(gaze[start : stop + 1] - gaze[max(start - 1, 0)])
+        like_a_blink = lid[start:stop].sum() > 0
+        if like_a_blink and lost[start:stop].any():
+            labels[start:stop] = Label.BLINK
+        elif (like_a_blink and away[-1] < away.max() / 2) or (
+            stop - start
+        ) * interval > _LONGEST_MOVE_S:
+            # Half a blink, which comes back to where it began, or a tracker gone astray.
+            labels[start:stop] = Label.NONE
         elif interval <= _SLOWEST_FOR_PSO_S:
             # The oscillation is the tail that is, in sum, most surely not saccade.
             tail = np.cumsum(wobble[stop - 1 : start : -1])

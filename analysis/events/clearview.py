@@ -8,6 +8,7 @@ from gazerig.analysis.events.labels import (
     DROPOUT_S,
     Label,
     as_signal,
+    is_lost,
     mark_blinks,
     runs,
     sample_interval,
@@ -39,10 +40,10 @@ def label_clearview(
     for part in stretches(time, interval):
         own = labels[part]
         _group(time[part], x[part], y[part], interval, float(radius_px), float(min_duration_s), own)
-        for start, stop in zip(*runs(own == Label.NONE), strict=True):
+        for start, stop in zip(*runs(own == Label.NONE.value), strict=True):
             if start and stop < own.size and (stop - start) * interval <= _LONGEST_SACCADE_S:
                 own[start:stop] = Label.SACCADE
-        mark_blinks(own, ~np.isfinite(x[part] + y[part]), interval, DROPOUT_S)
+        mark_blinks(own, is_lost(x[part], y[part]), interval, DROPOUT_S)
     return labels
 
 

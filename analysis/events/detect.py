@@ -1,10 +1,13 @@
 """The events of a whole session."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from gazerig.analysis import events
+from gazerig.analysis.events.labels import label_in_blocks
 from gazerig.analysis.events.stream import GazeStream, gaze_stream
 from gazerig.analysis.events.table import event_table, trial_edges
 from gazerig.session.errors import GazerigError
@@ -13,9 +16,7 @@ from gazerig.session.recording import Recording
 
 DETECTORS = ("adaptive", "clearview", "eyelink", "tracker")
 
-# Long sessions are labelled in blocks, each with more context than any detector looks at.
-_BLOCK_SAMPLES = 1 << 19
-_CONTEXT_S = 10.0
+_BLOCK_S = 260.0
 
 
 def detect_events(
@@ -94,25 +95,15 @@ def _steady_distance(stream: GazeStream) -> np.ndarray:
 def _label(
     stream: GazeStream, screen: Screen, detector: str, options: dict[str, float]
 ) -> np.ndarray:
-    time = stream.time_s
+    # Looked up by name, so that only the detector in use is imported.
+    label = partial(getattr(events, f"label_{detector}"), **options)
     if detector == "clearview":
-        from gazerig.analysis.events.clearview import label_clearview
+        return label(stream.time_s, stream.x_px, stream.y_px)
 
-        return label_clearview(time, stream.x_px, stream.y_px, **options)
+    def in_degrees(part: slice) -> np.ndarray:
+        distance = stream.distance_mm[part]
+        measured = None if np.isnan(distance[0]) else distance
+        gaze = screen.to_degrees(stream.x_px[part], stream.y_px[part], measured)
+        return label(stream.time_s[part], *gaze)
 
-    labels = np.empty(time.size, np.int8)
-    for start in range(0, time.size, _BLOCK_SAMPLES):
-        stop = min(start + _BLOCK_SAMPLES, time.size)
-        low, high = np.searchsorted(time, [time[start] - _CONTEXT_S, time[stop - 1] + _CONTEXT_S])
-        part = slice(low, high)
-        x, y = screen.to_degrees(stream.x_px[part], stream.y_px[part], stream.distance_mm[part])
-        if detector == "eyelink":
-            from gazerig.analysis.events.eyelink import label_eyelink
-
-            found = label_eyelink(time[part], x, y, **options)
-        else:
-            from gazerig.analysis.events.adaptive import label_adaptive
-
-            found = label_adaptive(time[part], x, y, **options)
-        labels[start:stop] = found[start - low : stop - low]
-    return labels
+    return label_in_blocks(stream.time_s, in_degrees, _BLOCK_S)

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from gazerig.analysis.events.labels import (
     Label,
     as_signal,
+    is_lost,
     mark_blinks,
     sample_interval,
     stretches,
@@ -21,6 +22,7 @@ from gazerig.analysis.events.labels import (
 
 _PURSUIT_LIMIT_DEG_S = 60.0
 _FIXATION, _SACCADE = int(Label.FIXATION), int(Label.SACCADE)
+_FAST, _SUDDEN, _LOST = 1, 2, 4
 
 
 class _Timing(NamedTuple):
@@ -83,28 +85,45 @@ def label_eyelink(
     )
     for part in stretches(time, interval):
         if _parse(x[part], y[part], interval, timing, *limits, labels[part]):
-            mark_blinks(labels[part], ~np.isfinite(x[part] + y[part]), interval, 0)
+            mark_blinks(labels[part], is_lost(x[part], y[part]), interval, 0)
     return labels
 
 
 @numba.njit(cache=True, nogil=True)
 def _smooth(values: np.ndarray, width: int, margin: int) -> np.ndarray:
-    """The moving mean, with its end values repeated `margin` times."""
-    out = np.empty(values.size + 2 * margin)
+    """The moving mean, with its end values repeated `margin` times. Single precision is ample."""
+    out = np.zeros(values.size + 2 * margin, np.float32)
     lead, count = margin + (width - 1) // 2, values.size - width + 1
-    for i in range(count):
-        total = 0.0
-        for k in range(width):
-            total += values[i + k]
-        out[lead + i] = total * (1 / width)
-    out[:lead] = out[lead]
-    out[lead + count :] = out[lead + count - 1]
+    body, share = out[lead : lead + count], 1 / width
+    for k in range(width):
+        shifted = values[k : k + count]
+        for i in range(count):
+            body[i] += np.float32(shifted[i] * share)
+    out[:lead] = body[0]
+    out[lead + count :] = body[-1]
     return out
 
 
+@numba.njit(cache=True, nogil=True)
+def _screen(x: np.ndarray, y: np.ndarray, h: int, fast: float, sudden: float) -> np.ndarray:
+    """Each sample's crossings, from sample `2 * h` on. The limits are squared distances.
+
+    Written with slices and no branches, so that it compiles to vector instructions.
+    """
+    x1, x2, x3, x4 = x[h:], x[2 * h :], x[3 * h :], x[4 * h :]
+    y1, y2, y3, y4 = y[h:], y[2 * h :], y[3 * h :], y[4 * h :]
+    flags = np.empty(x4.size, np.uint8)
+    for i in range(flags.size):
+        step = (x3[i] - x1[i]) ** 2 + (y3[i] - y1[i]) ** 2
+        bend = (x4[i] - x3[i] - x1[i] + x[i]) ** 2 + (y4[i] - y3[i] - y1[i] + y[i]) ** 2
+        seen = bend + abs(x2[i] + y2[i]) < np.inf
+        flags[i] = _FAST * (step > fast) + _SUDDEN * (bend > sudden) + _LOST * (not seen)
+    return flags
+
+
 @numba.njit(cache=True, nogil=True, inline="always")
-def _squared(x: np.ndarray, y: np.ndarray, first: int, second: int) -> float:
-    return (x[second] - x[first]) ** 2 + (y[second] - y[first]) ** 2
+def _distance(x: np.ndarray, y: np.ndarray, first: int, second: int) -> float:
+    return math.sqrt((x[second] - x[first]) ** 2 + (y[second] - y[first]) ** 2)
 
 
 @numba.njit(cache=True, nogil=True)
@@ -119,51 +138,42 @@ def _parse(
     labels: np.ndarray,
 ) -> bool:
     """Fill in fixations and saccades, with lost samples among the saccades. True if any is lost."""
-    size, h = labels.size, timing.reach
+    size, h, window = labels.size, timing.reach, timing.pursuit_window
     if size <= 2 * h + timing.smoothing:
         return False
-    margin = timing.pursuit_window + timing.pursuit_lag + timing.motion_lead + 2 * h
+    margin = window + timing.pursuit_lag + timing.motion_lead + 2 * h
     x, y = _smooth(raw_x, timing.smoothing, margin), _smooth(raw_y, timing.smoothing, margin)
     span = 2 * h * interval
-    fast, sudden = (velocity * span) ** 2, (acceleration * 3 * (h * interval) ** 2) ** 2
+    limits = (velocity * span) ** 2, (acceleration * 3 * (h * interval) ** 2) ** 2
+    flags = _screen(x, y, h, limits[0], limits[1])[margin - 2 * h :]
     labels[:] = _FIXATION
     start = last = -1
     verified = lost = any_lost = False
-    for i in range(margin, margin + size + 1):
-        signal, ended = False, i == margin + size
-        if not ended:
-            step = _squared(x, y, i - h, i + h)
-            bend_x = x[i + 2 * h] - x[i + h] - x[i - h] + x[i - 2 * h]
-            bend_y = y[i + 2 * h] - y[i + h] - y[i - h] + y[i - 2 * h]
-            bend = bend_x**2 + bend_y**2
-            if not np.isfinite(bend + x[i] + y[i]):
-                signal = verified = lost = any_lost = True
-            elif bend > sudden:
-                signal = True
-            elif step > fast:
-                recent = 0.0
-                for k in range(
-                    i - timing.pursuit_lag - timing.pursuit_window, i - timing.pursuit_lag
-                ):
-                    recent += math.sqrt(_squared(x, y, k - h, k + h))
-                pursuit = recent / (timing.pursuit_window * span)
-                pursuit = pursuit if pursuit < _PURSUIT_LIMIT_DEG_S else _PURSUIT_LIMIT_DEG_S
-                signal = step > ((velocity + pursuit) * span) ** 2
-        if signal:
+    for i in range(size + 1):
+        flag = flags[i] if i < size else 0
+        if flag == 0 and start < 0:
+            continue
+        at = i + margin
+        if flag == _FAST:
+            recent = 0.0
+            for k in range(at - timing.pursuit_lag - window, at - timing.pursuit_lag):
+                recent += _distance(x, y, k - h, k + h) / (window * span)
+            pursuit = recent if recent < _PURSUIT_LIMIT_DEG_S else _PURSUIT_LIMIT_DEG_S
+            if _distance(x, y, at - h, at + h) <= (velocity + pursuit) * span:
+                flag = 0
+        if flag:
             start, last = i if start < 0 else start, i
-            verified |= last - start + 1 >= timing.onset_verify
+            lost |= flag >= _LOST
+            verified |= lost or last - start + 1 >= timing.onset_verify
         elif not verified:
             start = -1
-        elif i - last >= timing.offset_verify or ended:
-            origin = start - 1
-            while (
-                start <= last
-                and not lost
-                and _squared(x, y, origin, start + timing.motion_lead) < motion**2
-            ):
+        elif i - last >= timing.offset_verify or i == size:
+            origin, ahead = margin + start - 1, margin + timing.motion_lead
+            while start <= last and not lost and _distance(x, y, origin, ahead + start) < motion:
                 start += 1
             if start <= last:
-                labels[start - margin : last - margin + 1 + timing.extension] = _SACCADE
+                labels[start : last + 1 + timing.extension] = _SACCADE
+            any_lost |= lost
             start, verified, lost = -1, False, False
     # Like the Host, say nothing while the filters fill, nor of the last sample.
     labels[: max(timing.warm_up - 2, 0)] = 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from gazerig.analysis.events.labels import DROPOUT_S, cover, runs
+from gazerig.analysis.events.labels import DROPOUT_S, cover, is_lost, runs
 
 STEP_S = 0.004
 """Every signal is resampled to this interval, so one network serves all rates."""
@@ -30,7 +30,7 @@ def describe_gaze(
     against the other. Changing anything here means fitting the network again.
     """
     grid = time_s[0] + STEP_S * np.arange(int((time_s[-1] - time_s[0]) / STEP_S) + 2)
-    valid = np.isfinite(x_deg + y_deg)
+    valid = ~is_lost(x_deg, y_deg)
     width = max(1, round(STEP_S / interval_s))
     x, y = (_resample(grid, time_s[valid], values[valid], width) for values in (x_deg, y_deg))
     gaze = np.pad(x + 1j * y, _PAD, "edge").astype(np.complex64)

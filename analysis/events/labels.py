@@ -1,6 +1,6 @@
 """What the detectors share: the labels, and what counts as a gap or a blink."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum
 from itertools import pairwise
 
@@ -14,6 +14,7 @@ DROPOUT_S = 0.075
 LONGEST_BLINK_S = 1.0
 """Gaze lost for longer than this is missing data, and no event."""
 _LONGEST_INTERVAL_S = 0.25
+_CONTEXT_S = 4.0
 
 
 class Label(IntEnum):
@@ -28,7 +29,9 @@ class Label(IntEnum):
 
 def as_signal(time_s: ArrayLike, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, ...]:
     """The three as contiguous float arrays, checked to be a signal in time."""
-    arrays = tuple(np.ascontiguousarray(values, dtype=float) for values in (time_s, x, y))
+    # A session's 32-bit positions stay as they are: two hours of them are large.
+    kind = np.float32 if np.asarray(x).dtype == np.float32 else np.float64
+    arrays = np.ascontiguousarray(time_s, float), *(np.ascontiguousarray(v, kind) for v in (x, y))
     time = arrays[0]
     if time.ndim != 1 or any(values.shape != time.shape for values in arrays):
         shapes = ", ".join(str(values.shape) for values in arrays)
@@ -43,6 +46,10 @@ def as_signal(time_s: ArrayLike, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray
             f"The samples are {interval:g} s apart, too far to find events. Give time in seconds."
         )
     return arrays
+
+
+def is_lost(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return ~(np.isfinite(x) & np.isfinite(y))
 
 
 def sample_interval(time_s: np.ndarray) -> float:
@@ -63,6 +70,20 @@ def stretches(time_s: np.ndarray, interval_s: float) -> Iterator[slice]:
     """The parts of a signal between its gaps."""
     edges = [0, *gap_starts(time_s, interval_s), time_s.size]
     return (slice(start, stop) for start, stop in pairwise(edges) if stop)
+
+
+def label_in_blocks(
+    time_s: np.ndarray, label: Callable[[slice], np.ndarray], block_s: float
+) -> np.ndarray:
+    """Label a long signal in bounded memory, each block with more context than a detector uses."""
+    labels, start = np.empty(time_s.size, np.int8), 0
+    while start < time_s.size:
+        limits = time_s[start] + np.array([-_CONTEXT_S, block_s, block_s + _CONTEXT_S])
+        low, stop, high = np.searchsorted(time_s, limits)
+        stop = high if high == time_s.size else stop
+        labels[start:stop] = label(slice(low, high))[start - low : stop - low]
+        start = stop
+    return labels
 
 
 def runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -86,11 +107,12 @@ def mark_blinks(labels: np.ndarray, lost: np.ndarray, interval_s: float, shortes
     """
     if not lost.any():
         return
-    starts, stops = runs(labels != Label.FIXATION)
-    loss_starts, loss_stops = runs(lost & (labels != Label.FIXATION))
+    between = labels != Label.FIXATION.value
+    starts, stops = runs(between)
+    loss_starts, loss_stops = runs(lost & between)
     lasted = (loss_stops - loss_starts) * interval_s
     span = np.searchsorted(starts, loss_starts, "right") - 1
     unexplained = (lasted > LONGEST_BLINK_S) | (loss_starts == 0) | (loss_stops == labels.size)
     for label, chosen in ((Label.BLINK, lasted >= shortest_s), (Label.NONE, unexplained)):
-        spans = np.unique(span[chosen])
-        labels[cover(labels.size, starts[spans], stops[spans])] = label
+        for index in np.unique(span[chosen]):
+            labels[starts[index] : stops[index]] = label

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gazerig.analysis.events.labels import runs, sample_interval
+from gazerig.analysis.events.labels import is_lost, runs, sample_interval
 from gazerig.session.recording import Recording
 
 EYE_NAMES = np.array(["", "left", "right", "both"], dtype=object)
@@ -81,7 +81,7 @@ def gaze_stream(recording: Recording, *, average: bool = True) -> GazeStream:
     signals = {
         eye: [samples[f"{eye}_{name}"].to_numpy() for name in ("x_px", "y_px")] for eye in _CODES
     }
-    valid = {eye: np.isfinite(x) & np.isfinite(y) for eye, (x, y) in signals.items()}
+    valid = {eye: ~is_lost(x, y) for eye, (x, y) in signals.items()}
     periods = eye_periods(recording, {eye: np.count_nonzero(valid[eye]) for eye in _CODES})
     edges = [*np.searchsorted(time, [period.start_s for period in periods]), time.size]
     window = max(3, round(_OFFSET_WINDOW_S / interval)) if interval else 1

@@ -20,7 +20,7 @@ from gazerig.hardware_sim.device import Device
 from gazerig.session.schema import Samples, blank_samples
 
 TARGET_S = 1.0
-_READING_EVERY_S = 2.0
+_READING_EVERY_S = 4.0
 _FIRST_READINGS = 8
 _NO_SAMPLES = blank_samples(0)
 _LINK_LOST = "The link to the simulated tracker is lost."

@@ -8,7 +8,7 @@ from gazerig.hardware_sim.eyelink_sdk import constants
 from gazerig.hardware_sim.eyelink_sdk.host import HostPC
 from gazerig.hardware_sim.eyelink_sdk.link import EyeLink
 
-ADDRESS = "simulated"
+ADDRESS = "simulated.invalid"
 
 
 class SimulatedPylink:

@@ -63,7 +63,7 @@ def test_stamps_are_mapped_to_the_true_times_despite_drift(model):
     bench.wait(120, 0.25)
     bench.check_against_the_truth(sit(model, **options), tolerance_s=0.0005)
     assert bool(bench.rows("events")) == model.reports_events
-    assert len(bench.rows("clock")) > 50
+    assert len(bench.rows("clock")) > 30
     assert not bench.faults
     last = bench.batches[-1].samples
     assert np.isnan(last["distance_mm"]).all() == model.needs_sticker

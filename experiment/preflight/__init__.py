@@ -1,0 +1,1 @@
+"""`gazerig check`: test a rig before the participant arrives."""

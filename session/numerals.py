@@ -10,20 +10,18 @@ import pyarrow.compute as pc
 Refuse = Callable[[str, int, str], NoReturn]
 
 _MISSING = pa.array(["", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none"])
-# "1,234" and "1.234" may be a fraction or a thousand, so they do not show a file's decimal mark.
-_UNDECIDED = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _NUMBER = r"^[+-]?(\d+D?\d*|D\d+|[1-9]\d{0,2}(G\d{3})+(D\d*)?)([eE][+-]?\d{1,3})?$"
-_PATTERNS = {
-    mark: _NUMBER.replace("D", f"[{mark}]").replace("G", f"[{group} ']")
-    for mark, group in ((".", ","), (",", "."))
-}
+# A number with a decimal point, and one with a decimal comma.
+_PATTERNS = [
+    _NUMBER.replace("D", f"[{mark}]").replace("G", f"[{group} ']") for mark, group in (".,", ",.")
+]
 
 
 def parse_numbers(columns: Mapping[str, pa.Array], refuse: Refuse) -> dict[str, np.ndarray]:
     """Convert one file's trimmed text columns to floats, NaN where a cell is empty or says so.
 
-    The file has one decimal mark. `refuse(column, row, problem)` is called for the first cell
-    that is not a number under it.
+    "1,234" and "1.234" may be a fraction or a thousand: the other cells of the column decide, or
+    else those of the file. `refuse(column, row, problem)` is called for a cell that cannot be read.
     """
     try:
         numbers = {name: _floats(column) for name, column in columns.items()}
@@ -33,18 +31,33 @@ def parse_numbers(columns: Mapping[str, pa.Array], refuse: Refuse) -> dict[str, 
         pass  # Not plain numbers: the slower reading below accepts them or names the cell.
 
     columns = {name: _tidy(column) for name, column in columns.items()}
-    mark = _decimal_mark(columns, refuse)
+    fits = {
+        name: [pc.match_substring_regex(column, pattern) for pattern in _PATTERNS]
+        for name, column in columns.items()
+    }
+    leanings = {
+        name: (pc.sum(comma).as_py() or 0) - (pc.sum(point).as_py() or 0)
+        for name, (point, comma) in fits.items()
+    }
     numbers = {}
     for name, column in columns.items():
-        row = pc.index(pc.match_substring_regex(column, _PATTERNS[mark]), False).as_py()
-        if row >= 0:
+        point, comma = fits[name]
+        if (row := pc.index(pc.or_(point, comma), False).as_py()) >= 0:
             refuse(name, row, "is not a number. Correct the cell, or empty it if it is missing")
-        for group in ("," if mark == "." else ".", " ", "'"):
-            column = pc.replace_substring(column, group, "")
-        numbers[name] = _floats(pc.replace_substring(column, ",", "."))
+        leaning = leanings[name] or sum(leanings.values())
+        doubtful = pc.and_(pc.and_(point, comma), pc.match_substring(column, ","))
+        if not leaning and (row := pc.index(doubtful, True).as_py()) >= 0:
+            refuse(name, row, "may be a fraction or a thousand. Save it with a decimal point")
+        with_comma = comma if leaning > 0 else pc.invert(point)
+        plain = pc.if_else(with_comma, _drop(column, "."), _drop(column, ","))
+        numbers[name] = _floats(pc.replace_substring(_drop(_drop(plain, " "), "'"), ",", "."))
         if np.isinf(numbers[name]).any():
             refuse(name, int(np.isinf(numbers[name]).argmax()), "is too large. Correct the cell")
     return numbers
+
+
+def _drop(column: pa.Array, character: str) -> pa.Array:
+    return pc.replace_substring(column, character, "")
 
 
 def _floats(column: pa.Array) -> np.ndarray:
@@ -56,19 +69,3 @@ def _tidy(column: pa.Array) -> pa.Array:
     if not pc.all(pc.string_is_ascii(column)).as_py():
         column = pc.replace_substring(pc.utf8_normalize(column, "NFKC"), "\N{MINUS SIGN}", "-")
     return pc.if_else(pc.is_in(pc.ascii_lower(column), _MISSING), None, column)
-
-
-def _decimal_mark(columns: Mapping[str, pa.Array], refuse: Refuse) -> str:
-    votes = dict.fromkeys(_PATTERNS, 0)
-    undecided = None
-    for name, column in columns.items():
-        point, comma = (pc.match_substring_regex(column, p) for p in _PATTERNS.values())
-        votes["."] += pc.sum(pc.and_not(point, comma)).as_py() or 0
-        votes[","] += pc.sum(pc.and_not(comma, point)).as_py() or 0
-        if not any(votes.values()) and undecided is None:
-            either = pc.match_substring_regex(column, _UNDECIDED)
-            row = pc.index(pc.and_(either, pc.match_substring(column, ",")), True).as_py()
-            undecided = (name, row) if row >= 0 else None
-    if undecided and not any(votes.values()):
-        refuse(*undecided, "may be a fraction or a thousand. Save it with a decimal point")
-    return "," if votes[","] > votes["."] else "."

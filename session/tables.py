@@ -22,6 +22,7 @@ from gazerig.session.text import as_utf8, file_pieces
 MAX_BYTES = 2 * 2**30
 HEAD_BYTES = 2**17
 _HEAD_LINES = 300
+_TOTAL = re.compile(r"(grand )?totals?:?", re.I)
 _FORMULA = r"[=+\-@\t\r](?![\d.]+$)"
 
 
@@ -51,8 +52,9 @@ def read_table(
 ) -> pd.DataFrame:
     """Read a delimited text file (or its `.gz`) as users really save it.
 
-    The header is the first line that holds every `required` column; lines above it and empty
-    rows are skipped. Tab, semicolon, comma and either decimal mark are recognised.
+    The header is the first line that holds every `required` column; lines above it, empty
+    rows and a closing `Total` row are skipped. Tab, semicolon, comma and either decimal mark are
+    recognised.
 
     `aliases` maps other spellings to a column's name, the preferred first: `{"rating": "score"}`.
     Names match without regard to case, spacing or punctuation and come back as given here;
@@ -223,6 +225,9 @@ def _cells(
         if filled[name].any():
             refuse(lines[1:][filled[name].argmax()])
     keep = np.logical_or.reduce(list(filled.values()))
+    last = np.flatnonzero(keep)[-1:]
+    if last.size and _TOTAL.fullmatch(table[0][last[0]].as_py()):
+        keep[last] = False
     return (table if keep.all() else table.filter(keep)), lines[1:][keep]
 
 

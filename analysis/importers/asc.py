@@ -78,7 +78,7 @@ class _Parser:
         self.preamble: list[bytes] = []
         self.messages: list[tuple[float, list[bytes]]] = []
         self.in_message = False
-        self.start_ms: float | None = None
+        self.start_ms, self.in_block = 0.0, False
         self.last_event_ms = -np.inf
         self.rates: set[float] = set()
 
@@ -94,9 +94,8 @@ class _Parser:
             [*others.tolist(), count], [*begins, length], [*ends, length], strict=True
         ):
             while self.in_message and done < begin:
-                # A message of several lines may have one that starts with a digit.
                 line = text[done : text.index(b"\n", done) + 1]
-                self.in_message = not (is_sample(line) and self._may_follow(line))
+                self.in_message = not self._ends_message(line)
                 if self.in_message:
                     self.messages[-1][1].append(line.rstrip())
                     row, done = row + 1, done + len(line)
@@ -146,8 +145,12 @@ class _Parser:
         interpret(source, preamble.decode(), self.path)
         return source
 
-    def _may_follow(self, line: bytes) -> bool:
-        return b"\t" in line or _number(line.split()[0]) >= self.messages[-1][0] - 60_000
+    def _ends_message(self, line: bytes) -> bool:
+        """Whether a line that starts with a digit is a sample, and not more of the message."""
+        stamp, tab, _ = line.partition(b"\t")
+        if tab and stamp.replace(b".", b"").isdigit():
+            return True
+        return is_sample(line) and _number(line.split()[0]) >= self.start_ms
 
     def _line(self, line: bytes, number: int) -> None:
         words = line.split()
@@ -187,7 +190,7 @@ class _Parser:
         eyes = tuple(eye for eye in EYES if eye.upper().encode() in words)
         if keyword == b"START":
             self._close_block(None)
-            self.start_ms, self.layout = _number(words[1]), Layout(eyes)
+            self.start_ms, self.in_block, self.layout = _number(words[1]), True, Layout(eyes)
         elif keyword == b"END":
             self._close_block(_number(words[1]))
         elif keyword == b"PRESCALER":
@@ -212,7 +215,7 @@ class _Parser:
                 )
 
     def _close_block(self, end_ms: float | None) -> None:
-        if self.start_ms is None:
+        if not self.in_block:
             return
         if end_ms is None:
             self.samples.flush()
@@ -223,7 +226,7 @@ class _Parser:
                 f"The block that starts at {self.start_ms:.0f} ms has no END. Its data were kept."
             )
         self.source.blocks.append((self.start_ms / 1000, end_ms / 1000))
-        self.start_ms = None
+        self.in_block = False
 
     def _event_tables(self) -> Iterator[Columns]:
         for keyword, (kind, names) in _EVENTS.items():

@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+import unicodedata
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -130,6 +131,8 @@ def _convert(source: Source, to_pixels: Callable[[Any, Any], tuple[Any, Any]]) -
 def _check_rate(path: Path, source: Source, rate_hz: float) -> None:
     if source.rate_hz and rate_hz != source.rate_hz:
         source.remarks.append(f"It states {source.rate_hz:g} Hz, but its stamps say {rate_hz:g}.")
+    if np.isnan(rate_hz):
+        raise GazerigError(f"{path}: no two time stamps differ. Export more than one moment.")
     if (rate_hz < 5 or rate_hz > 10_000) and len(source.samples["time_s"]) > 30:
         raise GazerigError(
             f"{path}: its time stamps give {rate_hz:.3g} Hz, which is no eye tracker's rate. "
@@ -205,7 +208,7 @@ def _centred(centre: tuple[float, float], size: tuple[int, int]) -> Row:
 
 def _short_names(names: set[str]) -> dict[str, str]:
     """Each picture's file name, with only as many folders as tell it from a namesake."""
-    paths = {name: name.replace("\\", "/") for name in names}
+    paths = {name: unicodedata.normalize("NFC", name).replace("\\", "/") for name in names}
     namesakes: dict[str, set[str]] = {}
     for path in paths.values():
         namesakes.setdefault(posixpath.basename(path), set()).add(path)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gazerig.analysis.importers.source import EYES, Row, Source, event_rows, stretches
+from gazerig.analysis.importers.source import EYES, Row, Source, event_rows, stretches, take
 from gazerig.analysis.importers.stamps import usual_interval
 from gazerig.session.errors import GazerigError
 from gazerig.session.tables import column_key, read_table
@@ -44,7 +44,7 @@ def read_samples(path: Path, keys: set[str]) -> list[Source]:
         pupil = "pupil_mm" if in_mm else "pupil"
         table = table.rename(columns={"x_px": _SIDED[0], "y_px": _SIDED[1], pupil: _SIDED[2]})
     sources = []
-    for source, rows in _people(table, "sample table"):
+    for source, rows in _people(path, table, "sample table"):
         time, labels = rows["time"].to_numpy(), _trial_labels(rows)
         source.samples = {name: rows[name].to_numpy() for name in _SIDED if name in rows}
         if "distance_mm" in rows:
@@ -80,7 +80,7 @@ def read_fixations(path: Path) -> list[Source]:
     if timed:
         table["onset"] = _seconds(path, table, _ONSETS)
     sources = []
-    for source, rows in _people(table, "fixation table"):
+    for source, rows in _people(path, table, "fixation table"):
         if not timed:
             # The rows may be sorted by fixation number: gather each picture's, keeping their order.
             keys = list(zip(*_trial_labels(rows), strict=True))
@@ -96,6 +96,12 @@ def read_fixations(path: Path) -> list[Source]:
         position = {name: rows[name].to_numpy() for name in ("x_px", "y_px")}
         source.events = event_rows("fixation", "both", onset, offset_s=offset, **position)
         source.trials = [_trial(labels, a, onset[a:b].min(), offset[a:b].max()) for a, b in spans]
+        placed = np.isfinite(position["x_px"] + position["y_px"])
+        if not placed.all():
+            source.events = take(source.events, placed)
+            source.remarks.append(
+                f"Line {rows.index[placed.argmin()]} and any like it: no position, left out."
+            )
         source.eye_stated = False
         sources.append(source)
     return sources
@@ -122,12 +128,17 @@ def _seconds(path: Path, table: pd.DataFrame, units: dict[str, float]) -> pd.Ser
     return table[name] / units[name]
 
 
-def _people(table: pd.DataFrame, format: str) -> Iterator[tuple[Source, pd.DataFrame]]:
+def _people(path: Path, table: pd.DataFrame, format: str) -> Iterator[tuple[Source, pd.DataFrame]]:
     # gazerig's own CSV export marks simulated data, and the mark must survive the way back.
     simulated = "simulated" in table and "true" in map(str.lower, table["simulated"].unique())
     if "participant" not in table:
         yield Source(format, simulated=simulated), table
         return
+    blank = table["participant"] == ""
+    if blank.any() and not blank.all():
+        raise GazerigError(
+            f"{path}, line {blank.idxmax()}: the participant is empty. Fill it in on every row."
+        )
     groups = table.groupby("participant", sort=False)
     for number, (label, rows) in enumerate(groups, 1):
         source = Source(format, simulated=simulated, person=number * (len(groups) > 1))

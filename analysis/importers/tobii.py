@@ -79,8 +79,7 @@ def read_tobii(path: Path, layout: Layout, keys: set[str], above: list[str]) -> 
 
 def _check_columns(path: Path, layout: Layout, present: set[str]) -> None:
     def heading(ours: str) -> str:
-        spelling = next(heading for heading, name in layout.aliases.items() if name == ours)
-        return re.sub(r"(?<=[a-z ])[xy]\b", lambda axis: axis[0].upper(), spelling)
+        return next(heading for heading, name in layout.aliases.items() if name == ours)
 
     if "scene_gaze" in present:
         raise GazerigError(f"{path}: gaze from Tobii's glasses lies in a video, not on a screen.")

@@ -24,14 +24,14 @@ class Layout(NamedTuple):
 
 
 def _layout(name: str, signature: tuple[str, ...], columns: dict[str, str]) -> Layout:
-    """In `columns`, `|` separates spellings, and {eye}, {E} and {X} stand for each eye and axis."""
+    """In `columns`, `|` separates spellings, and the braces stand for each eye and axis."""
     aliases = {}
     for ours, headings in columns.items():
         for eye in ("left", "right"):
             for axis in "xy":
-                parts = {"eye": eye, "E": eye[0], "X": axis}
+                parts = {"eye": eye, "Eye": eye.title(), "E": eye[0].upper(), "X": axis.upper()}
                 for heading in headings.split("|"):
-                    aliases[heading.format(**parts)] = ours.format(**parts)
+                    aliases[heading.format(**parts)] = ours.format(eye=eye, X=axis)
     return Layout(name, signature, aliases)
 
 
@@ -44,10 +44,10 @@ STUDIO_2 = _layout(
         "time_ms": "Timestamp",
         "fine_us": "MicroSecondTimestamp",
         "device_us": "AbsoluteMicroSecondTimestamp",
-        "{eye}_{X}": "GazePoint{X}{eye}|Gazepoint{X} ({E})",
-        "{eye}_pupil": "Pupil{eye}|Pupil ({E})",
-        "{eye}_distance": "Distance{eye}|Distance ({E})",
-        "{eye}_validity": "Validity{eye}|Validity ({E})",
+        "{eye}_{X}": "GazePoint{X}{Eye}|Gazepoint{X} ({E})",
+        "{eye}_pupil": "Pupil{Eye}|Pupil ({E})",
+        "{eye}_distance": "Distance{Eye}|Distance ({E})",
+        "{eye}_validity": "Validity{Eye}|Validity ({E})",
         "mean_{X}": "GazePoint{X}",
         "movement_index": "FixationIndex",
         "fixation_media_{X}": "MappedFixationPoint{X}",
@@ -78,11 +78,11 @@ STUDIO_3 = _layout(
         "time_ms": "RecordingTimestamp",
         "device_us": "EyeTrackerTimestamp",
         "sample_index": "GazePointIndex",
-        "{eye}_{X}": "GazePoint{eye}{X} (ADCSpx)",
-        "{eye}_{X}_on_screen": "GazePoint{eye}{X} (ADCSmm)",
-        "{eye}_pupil": "Pupil{eye}",
-        "{eye}_distance": "Distance{eye}",
-        "{eye}_validity": "Validity{eye}",
+        "{eye}_{X}": "GazePoint{Eye}{X} (ADCSpx)",
+        "{eye}_{X}_on_screen": "GazePoint{Eye}{X} (ADCSmm)",
+        "{eye}_pupil": "Pupil{Eye}",
+        "{eye}_distance": "Distance{Eye}",
+        "{eye}_validity": "Validity{Eye}",
         "mean_{X}": "GazePoint{X} (ADCSpx)",
         "mean_media_{X}": "GazePoint{X} (MCSpx)",
         "movement": "GazeEventType",

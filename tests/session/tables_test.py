@@ -24,6 +24,8 @@ def read(tmp_path, content, name="t.csv", **options):
     [
         CLEAN,
         CLEAN.rstrip(),
+        CLEAN + "Total,1232.5\n",
+        "name;x_px\nbär.png;1234,5\nb.png;-2.0\nc.png;\n",
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.rstrip().encode("utf-16"),
@@ -56,7 +58,6 @@ def test_every_form_gives_the_same_table(tmp_path, content):
         ("name,x_px\na,1\nb,2\nc,1,5\n", "line 4: more cells"),
         ("name,x_px\na,1,5\n", "line 2: more cells"),
         ("name;x_px\na;1,234\n", "fraction or a thousand"),
-        ("name;x_px\na;1,5\nb;2,5\nc;3.5\n", "line 4"),
         (bytes(range(256)) * 4, "not a text table"),
     ],
 )

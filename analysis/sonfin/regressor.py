@@ -58,6 +58,10 @@ class SonfinRegressor(RegressorMixin, BaseEstimator):
     n_iter_, loss_curve_ : the passes made, and the training RMSE after each pass of `fit`.
     """
 
+    network_: Network
+    _covariance: np.ndarray
+    _recent: np.ndarray
+    _unreviewed: int
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "threshold": [Interval(Real, 0, 1, closed="neither")],
         "beta": [Interval(Real, 0, None, closed="neither"), None],

@@ -57,9 +57,9 @@ def draw_rules(
 
     significance = network.shares(network.scale_inputs(x)).mean(axis=0)
     centres, widths = (part[:, list(inputs)] for part in premises(network))
-    axes.scatter(*x[:, list(inputs)].T, s=3, color="0.7", linewidths=0)
+    axes.scatter(x[:, inputs[0]], x[:, inputs[1]], s=3, color="0.7", linewidths=0)
     for rank, rule in enumerate(np.argsort(-significance)[:most]):
-        colour, centre = f"C{rank}", tuple(centres[rule])
+        colour, centre = f"C{rank}", (centres[rule, 0], centres[rule, 1])
         axes.add_patch(Ellipse(centre, *(2 * widths[rule]), fill=False, color=colour, lw=1.5))
         axes.text(*centre, str(rank + 1), color=colour, weight="bold", ha="center", va="center")
     axes.autoscale_view()

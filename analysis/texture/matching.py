@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numba
 import numpy as np
@@ -62,9 +63,11 @@ def _pack_columns(edges: np.ndarray, height: int, *, step: int) -> tuple[np.ndar
     return bits[..., :-1].copy(), bits[..., -1].copy()
 
 
-@intrinsic
-def _count_bits(context, word):  # type: ignore[no-untyped-def]
+def _population_count(context: Any, word: Any) -> Any:
     return numba.int64(numba.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+_count_bits: Any = intrinsic(_population_count)  # Numba has no np.bitwise_count
 
 
 @numba.njit(cache=True, nogil=True)

@@ -69,7 +69,7 @@ def _table(frame: pd.DataFrame, caption: str, *, digits: int = 2) -> str:
 def _summary(result: Evaluation, shuffle: bool) -> Section:
     control = (
         "Each pair was given the gaze and ratings of another. No model should beat the centre-only "
-        "and constant baselines here."
+        "and constant baselines on new textures or new inputs."
     )
     blocks = [
         *map(page.note, [control] * shuffle + result.study.notes),
@@ -102,6 +102,8 @@ def _attention(result: Evaluation, test: str) -> Section:
         return Section(TESTS[test], [page.note(f"Not run: this test needs two or more {needs}.")])
     by = ["fold", "stimulus"] if test == "new_subject" else ["stimulus"]
     rates = scores.pivot_table("percentile_rate", by, "model")[scores["model"].unique()]
+    if test != "new_subject":
+        rates.loc["Average"] = rates.mean()
     caption = "Percentile rate (%)" + ", as in Tables A.2 and A.3" * (test == "new_texture") + "."
     return Section(
         TESTS[test],
@@ -131,8 +133,8 @@ def _ratings(result: Evaluation) -> Section:
     about = (
         "A SONFIN gives the score from fixation-weighted error (F), the share of gaze near the "
         "centre (D), and the error's mean (A) and variance (V). Predicted fixations come from the "
-        "same fold's Ψ model. The thesis's t and p belong to different tests, and neither is "
-        "paired; the paired test asks whether a model rates too high or too low."
+        "same fold's Ψ model. The thesis's t and p belong to different tests. The "
+        "paired test asks whether a model rates too high or too low."
     )
     missing = page.note("Not run: too few syntheses were rated.")
     return Section("Ratings", [about, *blocks] if blocks else [missing])

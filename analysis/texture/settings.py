@@ -17,12 +17,12 @@ class EdgeSettings(Settings):
     The Canny thresholds are slopes of brightness (0 to 1) per pixel, after smoothing.
     """
 
-    tile_px: int | None = Field(None, ge=2, le=512)
-    sigma_px: float | None = Field(None, ge=0, le=50)
-    low_threshold: float | None = Field(None, gt=0, le=1)
-    high_threshold: float | None = Field(None, gt=0, le=1)
-    dilation_px: int | None = Field(None, ge=0, le=20)
-    min_overlap: float = Field(0.0, ge=0, le=1)
+    tile_px: int | None = Field(default=None, ge=2, le=512)
+    sigma_px: float | None = Field(default=None, ge=0, le=50)
+    low_threshold: float | None = Field(default=None, gt=0, le=1)
+    high_threshold: float | None = Field(default=None, gt=0, le=1)
+    dilation_px: int | None = Field(default=None, ge=0, le=20)
+    min_overlap: float = Field(default=0.0, ge=0, le=1)
 
     @model_validator(mode="after")
     def _ordered(self) -> EdgeSettings:
@@ -43,20 +43,20 @@ class EdgeSettings(Settings):
 class SonfinSettings(Settings):
     """Arguments of `SonfinRegressor`."""
 
-    threshold: float = Field(0.003, gt=0, lt=1)
-    learning_rate: float = Field(0.004, ge=0, le=1)
-    target_error: float = Field(0.01, ge=0)
-    max_iter: int = Field(5000, ge=1)
-    beta: float | None = Field(None, gt=0)
-    ridge: float = Field(0.1, gt=0)
-    n_iter_no_change: int = Field(4, ge=1)
+    threshold: float = Field(default=0.003, gt=0, lt=1)
+    learning_rate: float = Field(default=0.004, ge=0, le=1)
+    target_error: float = Field(default=0.01, ge=0)
+    max_iter: int = Field(default=5000, ge=1)
+    beta: float | None = Field(default=None, gt=0)
+    ridge: float = Field(default=0.1, gt=0)
+    n_iter_no_change: int = Field(default=4, ge=1)
 
 
 class RatingSonfinSettings(SonfinSettings):
     """With one sample per pair, there is data for a few broad rules only."""
 
-    beta: float | None = Field(0.06, gt=0)
-    ridge: float = Field(0.02, gt=0)
+    beta: float | None = Field(default=0.06, gt=0)
+    ridge: float = Field(default=0.02, gt=0)
 
 
 class TextureSettings(Settings):
@@ -64,9 +64,9 @@ class TextureSettings(Settings):
 
     edges: EdgeSettings = EdgeSettings()
     textures: dict[str, EdgeSettings] = Field(default_factory=dict)
-    samples: int = Field(50, ge=1, le=5000)
-    repeats: int = Field(3, ge=1, le=100)
-    centre_radius: float = Field(0.25, gt=0, le=1)
+    samples: int = Field(default=50, ge=1, le=5000)
+    repeats: int = Field(default=3, ge=1, le=100)
+    centre_radius: float = Field(default=0.25, gt=0, le=1)
     attention: SonfinSettings = SonfinSettings()
     rating: RatingSonfinSettings = RatingSonfinSettings()
 

@@ -140,7 +140,8 @@ def validate(
         if fold.test in tests
         and not (fold.test == "new_input" and model in ("mlp", "modified_saliency"))
     ]
-    scores, curves, ratings, rules, psi = [], [], [], [], {}
+    scores, curves, ratings, rules = [], [], [], []
+    psi: dict[str, Learnt] = {}
     with warnings.catch_warnings():
         warnings.simplefilter(
             "ignore", ConvergenceWarning

@@ -4,7 +4,7 @@ import copy
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from gazerig.analysis.sonfin.network import Network
@@ -68,7 +68,6 @@ def test_recursive_least_squares_ends_at_the_batch_solution(network, samples):
     np.testing.assert_allclose(network.predict(x), columns @ network.weights)
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.floats(0, 1), st.floats(0.05, 0.5), st.floats(0.05, 0.5))
 def test_similarity_is_that_of_the_triangles(apart, first, second):
     x = np.linspace(-1, 2, 30_001)

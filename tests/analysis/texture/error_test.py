@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -45,7 +45,6 @@ def grid(size, period=24):
 sides = st.tuples(st.integers(1, 25), st.integers(1, 25))
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
 @given(sides, sides, sides, st.sampled_from([0, 0, 0.5, 1]), st.integers(0, 99))
 def test_matching_equals_the_literal_equation(source, target, size, overlap, seed):
     random = np.random.default_rng(seed)

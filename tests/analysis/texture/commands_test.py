@@ -1,0 +1,114 @@
+"""`gazerig texture evaluate`, `train` and `score` on a small piloted cohort."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gazerig.analysis.texture import evaluate_textures, load_texture_model, score_texture, study
+from gazerig.cli.main import main
+from gazerig.protocols import run_pilot
+from gazerig.session.errors import GazerigError
+from gazerig.session.hdf5 import load_session, save_session
+from gazerig.stimuli.defects import load_defects, plant_defects
+
+
+def texture(*words):
+    return main(["texture", *map(str, words)])
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """Two inputs with three syntheses each, three people, and the models trained on them."""
+    folder = tmp_path_factory.mktemp("textures")
+    stimuli = plant_defects(folder / "set", inputs=2, per_input=3)
+    run_pilot("textures", participants=3, out=folder / "sessions", stimuli=stimuli)
+    settings = folder / "settings.yaml"
+    settings.write_bytes(b"repeats: 1\ntextures: {bricks: {tile_px: 36}}\n")
+    words = folder / "sessions", "--settings", settings, "--out", folder / "model"
+    assert texture("train", *words) == 0
+    return folder
+
+
+@pytest.fixture
+def out(lab, tmp_path, monkeypatch):
+    """An output folder that holds the pairs' maps already; computing one again is a failure."""
+    shutil.copytree(lab / "model" / study.CACHE, tmp_path / "out" / study.CACHE)
+    monkeypatch.setattr(study, "structural_error", None)
+    return tmp_path / "out"
+
+
+def test_evaluate_writes_chapter_5(lab, out, capsys):
+    words = lab / "sessions", "--settings", lab / "settings.yaml", "--out", out
+    assert texture("evaluate", *words) == 0
+    assert "Simulated participants" in capsys.readouterr().out
+    attention = pd.read_csv(out / "attention.csv")
+    assert attention.groupby("test").size().to_dict() == {
+        "new_texture": 6 * 6,
+        "new_subject": 6 * 6 * 2,
+        "new_input": 6 * 4,
+    }
+    assert attention["percentile_rate"].between(0, 100).all() and attention["simulated"].all()
+    roc = pd.read_csv(out / "roc.csv").query("test == 'new_texture' and model == 'psi'")
+    area = attention.query("test == 'new_texture' and model == 'psi'")["auc"].mean()
+    assert np.trapezoid(roc["true_rate"], roc["false_rate"]) == pytest.approx(area, abs=0.01)
+    assert pd.read_csv(out / "edges.csv", index_col=0)["tile_px"]["inputs/bricks.png"] == 36
+    page = (out / "report.html").read_text(encoding="utf-8")
+    for part in ("SIMULATED", "Table 5.3", "Table A.1", "A.2 and A.3", "Paired t", "Markov"):
+        assert part in page
+
+
+def test_one_participant_who_rated_nothing(lab, out, tmp_path):
+    recording = load_session(min((lab / "sessions").glob("*.h5")))
+    recording.trials["rating"] = np.nan
+    save_session(recording, tmp_path / "one.h5")
+    result = evaluate_textures(tmp_path / "one.h5", out=out, settings=lab / "settings.yaml")
+    assert result.ratings.empty and "new_subject" not in result.attention_means().index
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert "two or more participants" in page and "too few syntheses were rated" in page
+
+
+def test_too_few_pairs_leave_no_output(lab, tmp_path, capsys):
+    run_pilot("textures", participants=1, out=tmp_path / "short", stimuli=lab / "set", trials=2)
+    assert texture("train", tmp_path / "short", "--out", tmp_path / "out") == 1
+    assert "need 4 or more" in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
+def test_score_finds_and_marks_down_new_defects(lab, tmp_path, capsys):
+    new = plant_defects(tmp_path / "new", inputs=1, seed=5)
+    defects = load_defects(new).query("not stimulus.str.startswith('practice')")
+    damage = defects.groupby("stimulus")["strength"].sum()
+    source = lab / "set/inputs/bricks.png"
+    words = source, new / damage.idxmax(), "--model", lab / "model", "--out", tmp_path / "out"
+    assert texture("score", *words) == 0
+    assert "fitted on simulated participants" in capsys.readouterr().err
+    summary = json.loads((tmp_path / "out/score.json").read_bytes())
+    assert summary["simulated"] and summary["edges"]["tile_px"] == 36
+    better = score_texture(source, new / damage.idxmin(), model=lab / "model")
+    assert 1 <= summary["rating"] < better.rating - 0.5 <= 4.5
+
+    attention = np.load(tmp_path / "out/attention.npy")
+    assert attention.shape == (512, 512) and attention.sum() == pytest.approx(1)
+    y, x = np.indices(attention.shape)
+    discs = defects[defects["stimulus"] == damage.idxmax()].itertuples()
+    inside = np.any([np.hypot(x - d.x_px, y - d.y_px) < d.radius_px for d in discs], axis=0)
+    assert attention[inside].mean() > 1.5 * attention[~inside].mean()
+
+
+def test_a_pair_unlike_any_in_training_gets_a_caution(lab):
+    noise = np.random.default_rng(0).integers(0, 2, (25, 25), np.uint8).repeat(4, 0).repeat(4, 1)
+    score = score_texture(lab / "set/inputs/bricks.png", 255 * noise, model=lab / "model")
+    assert "unlike those trained on" in score.cautions[-1]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"format_version": 2}, {"features": "phi"}, {"rating": []}, {"simulated": None}, {"x": 1}],
+)
+def test_a_damaged_model_is_refused(lab, tmp_path, change):
+    stored = json.loads((lab / "model/texture_model.json").read_bytes())
+    (tmp_path / "texture_model.json").write_text(json.dumps(stored | change), encoding="utf-8")
+    with pytest.raises(GazerigError, match="not a usable texture model"):
+        load_texture_model(tmp_path)

@@ -15,6 +15,7 @@ _NAMES = {
     "num_next": "3",
     "num_prior": "9",
     "enter": "return",
+    "linefeed": "return",
     "num_enter": "return",
 }
 

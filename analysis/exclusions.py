@@ -116,7 +116,7 @@ def apply_rules(
     if chosen := [it.reason for it in named if it.trial is None]:
         reason = chosen[0]
     elif not total:
-        reason = "no complete trial"
+        reason = "no complete trial" + f" ({quality['ending']})" * bool(quality["ending"])
     elif most is not None and loss > most:
         reason = f"data loss {loss:.1%} is over {most:.0%}"
     elif usable < max(rules.min_usable_share * total, 1):

@@ -38,6 +38,7 @@ _TABLES = (
     "validations",
     "validation_points",
     "notes",
+    "runs",
 )
 # Gaze with fewer different positions than this is too plain to identify a recording.
 _DISTINCTIVE = 50

@@ -59,6 +59,7 @@ def summarize_session(recording: Recording, trials: pd.DataFrame) -> dict[str, A
     eyes = main["eye"][main["eye"] != ""]
     return {
         "eye": eyes.mode().iloc[0] if len(eyes) else "",
+        "ending": recording.runs["ending"].iloc[-1] if len(recording.runs) else "",
         "samples": len(recording.samples),
         "sample_rate_hz": recording.sample_rate_hz,
         "accuracy_deg": float(main["accuracy_deg"].mean()),

@@ -14,7 +14,7 @@ from sklearn.neural_network import MLPClassifier
 
 from gazerig.analysis.events.adaptive import WEIGHTS, Network
 from gazerig.analysis.events.features import describe_gaze
-from gazerig.analysis.events.labels import DROPOUT_S, sample_interval
+from gazerig.analysis.events.labels import DROPOUT_S, runs, sample_interval
 from gazerig.session.geometry import Screen
 from gazerig.session.progress import progress
 
@@ -66,8 +66,26 @@ def _white(rng: np.random.Generator, count: int) -> np.ndarray:
     return rng.normal(size=count) + 1j * rng.normal(size=count)
 
 
+def vary_blinks(source: Labelled, rng: np.random.Generator) -> Labelled:
+    """The recording with each blink at another pace and depth: there are only a few to learn from."""
+    gaze, pace = source.gaze_deg.copy(), np.ones(source.time_s.size)
+    for start, stop in zip(*runs((source.codes == 5).any(axis=0)), strict=True):
+        pace[start:stop] = np.exp(rng.normal(0, 0.3))
+        ends = gaze[max(start - 1, 0)], gaze[min(stop, gaze.size - 1)]
+        if np.isfinite(ends).all():
+            line = np.linspace(*ends, stop - start)
+            gaze[start:stop] = line + (gaze[start:stop] - line) * np.exp(rng.normal(-0.15, 0.4))
+    place = np.interp(np.arange(1, pace.sum()), np.cumsum(pace), np.arange(pace.size))
+    time = np.arange(place.size) * sample_interval(source.time_s)
+    pick = np.rint(place).astype(int)
+    # Elsewhere samples are taken whole, so that the noise keeps its character.
+    between = np.interp(place, np.arange(pace.size), gaze)
+    return Labelled(time, np.where(pace[pick] == 1, gaze[pick], between), source.codes[:, pick])
+
+
 def degrade(source: Labelled, rng: np.random.Generator, *, mild: bool) -> Labelled:
     """The recording as another person and tracker might give it. `mild` keeps it high-speed."""
+    source = vary_blinks(source, rng)
     time = source.time_s * np.exp(rng.normal(0, 0.1))
     gaze = source.gaze_deg if rng.random() < 0.5 else -source.gaze_deg.conj()
     turn = rng.normal(0, 0.3) if (source.codes == 5).any() else rng.uniform(0, 2 * np.pi)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -124,7 +125,7 @@ def save_png(picture: np.ndarray, folder: Path, name: str) -> None:
     """Write an RGB picture or a boolean mask (as 0 and 255) under its name in the set."""
     (folder / name).parent.mkdir(exist_ok=True)
     pixels = picture.view(np.uint8) * np.uint8(255) if picture.dtype == bool else picture
-    Image.fromarray(pixels).save(folder / name, compress_level=1)
+    Image.fromarray(pixels).save(folder / name, compress_level=1, compress_type=zlib.Z_RLE)
 
 
 def save_manifest(rows: Sequence[Row], folder: Path) -> None:

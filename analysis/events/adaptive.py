@@ -35,7 +35,7 @@ Network = Sequence[np.ndarray]
 _BLOCK_S = 90.0
 _SHORTEST_FIXATION_S = 0.04
 _LONGEST_MOVE_S = 0.25
-_LEAST_EVIDENCE_S = 0.006
+_LEAST_EVIDENCE_S = 0.008
 _PLAIN_DEG, _PLAIN_S = 0.6, 0.024
 # An oscillation has a period of about 20 ms, which slower sampling cannot show.
 _SLOWEST_FOR_PSO_S = 0.01

@@ -100,13 +100,13 @@ def update(
 def _session_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
     """The tables that pool nothing, by file name."""
     trials, quality, fixations = cohort.all_trials, cohort.quality, cohort.all_fixations
-    dropped = trials.loc[~trials["included"], ["participant", "trial", "attempt", "stimulus"]]
+    columns = ["participant", "trial", "attempt", "stimulus", "reason"]
     people = quality.loc[quality["excluded"], ["participant", "reason"]]
-    exclusions = [people, dropped.assign(reason=trials["reason"]).astype(object)]
+    exclusions = [people, trials.loc[~trials["included"], columns].astype(object)]
     return {
         "quality.csv": quality,
         "trials.csv": trials[trials["included"] | trials["excluded"]],
-        "exclusions.csv": pd.concat(exclusions)[[*dropped, "reason"]],
+        "exclusions.csv": pd.concat(exclusions)[columns],
         "fixations.csv": cohort.fixations,
         "fixations_left_out.csv": fixations[fixations["reason"] != ""],
         "saccades.csv": cohort.saccades,

@@ -75,11 +75,10 @@ def point_spacing_and_normals(points: np.ndarray) -> tuple[np.ndarray, np.ndarra
     radii, normals = np.empty(len(distinct), np.float32), np.empty_like(distinct)
     ranks = list(range(1, min(_NEIGHBOURS, len(distinct)) + 1))
     for start in range(0, len(distinct), _CHUNK):
-        chunk = tree.indices[
-            start : start + _CHUNK
-        ]  # near each other, so the search stays in cache
+        # Points near each other keep the search in the processor's cache.
+        chunk = tree.indices[start : start + _CHUNK]
         distances, neighbours = tree.query(distinct[chunk], ranks, workers=-1)
-        radii[chunk] = distances[:, -1] * 0.75
+        radii[chunk] = distances[:, -1] * 0.9
         spread = distinct[neighbours]
         spread -= spread.mean(axis=1, keepdims=True)
         normals[chunk] = np.linalg.eigh(spread.transpose(0, 2, 1) @ spread)[1][..., 0]

@@ -20,7 +20,7 @@ LINEAR = to_linear(np.arange(256)[:, None].repeat(3, axis=1))[:, 0].copy()
 _LIFT = 1.6
 _STEPS = 16383
 _SRGB = np.rint(np.interp(np.arange(_STEPS + 1) / _STEPS, LINEAR, np.arange(256))).astype(np.uint8)
-_compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+_compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
 
 
 @_compiled
@@ -94,12 +94,13 @@ def draw_points(
             max(math.ceil(down - radius), top), min(math.ceil(down + radius), top + len(seen))
         ):
             half = math.sqrt(max(radius**2 - (y - down) ** 2, 0.0))
-            for x in range(
-                max(math.ceil(across - half), 0), min(math.ceil(across + half), seen.shape[1])
-            ):
-                dome = near - fall * ((x - across) ** 2 + (y - down) ** 2)
-                if dome > nearness[y - top, x]:
-                    nearness[y - top, x], seen[y - top, x] = dome, face
+            start, stop = max(math.ceil(across - half), 0), max(math.ceil(across + half), 0)
+            nears, faces = nearness[y - top, start:stop], seen[y - top, start:stop]
+            crest, offset = np.float32(near - fall * (y - down) ** 2), np.float32(start - across)
+            for i in range(len(nears)):
+                dome = crest - np.float32(fall) * (offset + np.float32(i)) ** 2
+                faces[i] = np.int32(face) if dome > nears[i] else faces[i]
+                nears[i] = max(dome, nears[i])
 
 
 @_compiled
@@ -261,4 +262,4 @@ def _light(
     shine = max(x * lights[1, 0] + y * lights[1, 1] + z * lights[1, 2], 0.0)
     key = max(x * lights[2, 0] + y * lights[2, 1] + z * lights[2, 2], 0.0)
     fill = max(x * lights[3, 0] + y * lights[3, 1] + z * lights[3, 2], 0.0)
-    return 0.17 + 0.05 * y + 0.8 * key + 0.22 * fill, 0.05 * shine**48
+    return 0.17 + 0.05 * y + 0.8 * key + 0.22 * fill, 0.035 * shine**48

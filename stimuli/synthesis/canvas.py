@@ -8,6 +8,8 @@ import numpy as np
 from scipy import fft
 
 Window = tuple[slice, slice]
+# An axis of colour with less than this share of the input's variance is left out of the matching.
+_LEAST_VARIANCE = 0.01
 
 
 class Canvas:
@@ -24,7 +26,10 @@ class Canvas:
         self.shift = np.zeros((size_px, size_px, 2), np.int32)
         # Without its mean, the sums below keep their precision in 32 bits.
         self._mean = self.source.mean(axis=(0, 1))
-        layers = np.moveaxis(self.source - self._mean, 2, 0)
+        # Most textures vary along only one or two axes of colour; each axis costs a transform.
+        variances, axes = np.linalg.eigh(np.cov(self.source.reshape(-1, 3).T))
+        self._axes = axes[:, variances >= _LEAST_VARIANCE * variances.sum()].astype(np.float32)
+        layers = self._layers(self.source)
         self._fft_shape = [fft.next_fast_len(n, real=True) for n in picture.shape[:2]]
         self._spectra = self._transform(np.stack([*-2 * layers, (layers**2).sum(axis=0)])).conj()
         self._energy: tuple[np.ndarray, np.ndarray] = (np.zeros(0, bool), np.zeros(0))
@@ -48,15 +53,18 @@ class Canvas:
         rows, columns = np.subtract(self.source.shape[:2], known.shape) + 1
         if not known.any():
             return np.zeros((rows, columns), np.float32)
-        target = np.moveaxis(self.colour[window] - self._mean, 2, 0) * known
+        target = self._layers(self.colour[window]) * known
         # The source's energy under an overlap depends on its shape alone, which seldom changes.
         if not np.array_equal(known, self._energy[0]):
-            self._energy = known.copy(), self._spectra[3] * self._transform(known[None])[0]
+            self._energy = known.copy(), self._spectra[-1] * self._transform(known[None])[0]
         product = self._energy[1].copy()
         for source, layer in zip(self._spectra, self._transform(target), strict=False):
             product += source * layer
         sums = fft.irfft2(product.conj(), self._fft_shape, overwrite_x=True)
         return np.maximum(sums[:rows, :columns] + (target**2).sum(), 0) / (3 * int(known.sum()))
+
+    def _layers(self, colour: np.ndarray) -> np.ndarray:
+        return np.einsum("yxc,ca->ayx", colour - self._mean, self._axes)
 
     def _transform(self, layers: np.ndarray) -> np.ndarray:
         # Padding the rows only after they are transformed saves half the work.

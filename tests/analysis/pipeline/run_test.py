@@ -96,6 +96,16 @@ def test_ratings_and_dwell_on_the_object(done):
     assert areas.groupby("stimulus")["fixations"].sum().tolist() == [0, 0, 6]
 
 
+def test_the_exclusion_log_has_a_row_for_each_thing_left_out_and_no_other(study):
+    assert pd.read_csv(study / "out/exclusions.csv").empty
+    named = [{"participant": "P1", "trial": 2, "reason": "=coughed"}]
+    run(study, settings={"exclusions": {"named": named}})
+    log = pd.read_csv(study / "out/exclusions.csv")[["participant", "trial", "reason"]]
+    assert log.to_numpy().tolist() == [["P1", 2, "'=coughed"]]
+    assert len(pd.read_csv(study / "out/trials.csv")) == 9
+    assert len(pd.read_csv(study / "out/fixations.csv")) == 8 * 3
+
+
 def test_every_file_says_that_the_data_is_simulated(done):
     names = files(done / "out")
     assert {"figures/figure2.png", "figures/figure3.png", "figures/figure4.svg"} < set(names)

@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 _SEND_EVERY_S = 0.03
 _RESTARTS = 5
 _GOODBYE_S = 2.0
+# -P would need Python 3.11; without it a lab's own `socket.py` could hide the real one.
+_START = "import sys; del sys.path[0]; from gazerig.experiment.console.server import main; main()"
 
 
 @contextmanager
@@ -75,12 +77,10 @@ class ConsoleLink:
         self._thread.join(_GOODBYE_S)
 
     def _serve(self) -> None:
-        # -P would need Python 3.11; without it a lab's own `socket.py` could hide the real one.
-        start = "import sys; del sys.path[0]; from gazerig.experiment.console.server import main; main()"
         for _ in range(1 + _RESTARTS):
             try:
                 pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-                process = self.process = subprocess.Popen([sys.executable, "-c", start], **pipes)
+                process = self.process = subprocess.Popen([sys.executable, "-c", _START], **pipes)
             except OSError as error:
                 log.warning("The console could not start: %s", error)
                 break

@@ -45,7 +45,7 @@ class Monitor:
         return (seen[0][0] + seen[-1][0]) / 2, (seen[0][1] + seen[-1][1]) / 2
 
     def refresh(self, watching_gaze: bool) -> None:
-        if not self.console:
+        if not (self.console and self._recorder.storing_gaze):
             return
         real_s, recorder = time.perf_counter(), self._recorder
         if real_s >= self._gaze_due:

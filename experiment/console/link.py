@@ -116,7 +116,7 @@ class ConsoleLink:
 
 
 def _line(key: str, value: Any) -> bytes:
-    if key == "scene":
+    if key in ("scene", "upcoming"):
         value = {"kind": type(value).__name__, **vars(value)}
     try:
         return to_json({key: value}, inf_nan_mode="null", fallback=lambda it: it.item()) + b"\n"

@@ -14,9 +14,11 @@ from typing import Any
 
 from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
+from PIL import Image
 
 from gazerig.experiment.console.commands import checked
 from gazerig.session.errors import GazerigError
+from gazerig.stimuli.pictures import load_picture
 
 MAX_MESSAGE_BYTES = 1 << 16
 _PAGE = Path(__file__).with_name("page")
@@ -36,7 +38,7 @@ class Server:
         self.app.router.add_get(r"/picture/{number:\d{1,9}}", self._picture)
 
     def take(self, change: dict[str, Any]) -> None:
-        if scene := change.get("scene"):
+        for scene in filter(None, (change.get("scene"), change.get("upcoming"))):
             # The page gets a number for each picture, and can ask for no other file.
             scene.pop("stimulus", None)
             for panel in filter(None, (scene.get("panel"), scene.get("input_panel"))):
@@ -117,10 +119,6 @@ class Server:
 
 @lru_cache(4)
 def _preview(path: str, background: tuple[int, int, int]) -> bytes:
-    from PIL import Image
-
-    from gazerig.stimuli.pictures import load_picture
-
     image, file = Image.fromarray(load_picture(path, background=background)), io.BytesIO()
     image.thumbnail(_PREVIEW_PX, Image.Resampling.BILINEAR)
     image.save(file, "JPEG", quality=85)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Protocol, TypedDict
 
-from gazerig.experiment.scenes import Choice, HeadPosition, Scene
+from gazerig.experiment.scenes import Choice, HeadPosition, Pictures, Scene
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,8 @@ class State(TypedDict, total=False):
     background, rating_steps, distance_range_mm, vsync, and the calibration's limits."""
     time_s: float
     scene: Scene
+    upcoming: Pictures
+    """So that the page has them by the onset."""
     gaze: tuple[float, float] | None
     head: HeadPosition | None
     data_loss: float

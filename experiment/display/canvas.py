@@ -82,7 +82,8 @@ class Canvas:
         paper: Colour,
     ) -> Any:
         room_px = round(room[0] * self.width), round(room[1] * self.height)
-        image = lettered(text, max(8, round(size * self.height / 32)), room_px, ink, paper)
+        body_px = min(self.height / 32, self.width / 48)
+        image = lettered(text, max(8, round(size * body_px)), room_px, ink, paper)
         return self.image(image, x - image.width / 2, y - image.height / 2)
 
     def _make_shape(

@@ -35,6 +35,10 @@ const panels = {
     $("#dropped small").textContent = session.vsync ? "in trials" : "no vsync: timed by clock";
   },
 
+  upcoming({ upcoming }) {
+    for (const panel of [upcoming.panel, upcoming.input_panel].filter(Boolean)) picture(panel.picture, redraw);
+  },
+
   alerts({ alerts }) {
     $("#alerts").replaceChildren(...Object.entries(alerts).map(([kind, text]) => make("p", { className: kind }, text)));
   },

@@ -54,6 +54,7 @@ def add_gaze_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from gazerig.analysis.saliency.prediction import predict
+    from gazerig.analysis.wording import count
 
     result = predict(**vars(args))
     print(*result.notes, sep="\n")
@@ -61,5 +62,5 @@ def run(args: argparse.Namespace) -> int:
         shown = result.table1.drop(columns=["view_r_low", "view_r_high"]).dropna(axis=1, how="all")
         print(shown.to_string(index=False, float_format="{:.3f}".format, na_rep="-"))
     model, report = result.vac["model"].iloc[0], result.out / "report.html"
-    print(f"Predicted {len(result.vac)} picture(s) with {model}. Open {report}")
+    print(f"Predicted {count(len(result.vac), 'picture')} with {model}. Open {report}")
     return 0

@@ -14,6 +14,8 @@ DEFAULT = "dinov2"
 DEEP = (DEFAULT, "salicon", "sam-vgg", "sam-resnet")
 HEADS = Path(__file__).parent / "heads"
 HASH_CHARS = 12
+SCREEN_DEG = 30
+"""The width of the 3D study's screen: 1920 px at 64 px a degree."""
 INSTALL = "Install the extra with: pip install 'gazerig[deep]'"
 
 
@@ -21,15 +23,17 @@ INSTALL = "Install the extra with: pip install 'gazerig[deep]'"
 class Model:
     """`saliency(picture's name, its RGB pixels, px_per_deg)` gives a map of the picture's size.
 
+    The degree is None where nobody gave one; only a model that `needs_degree` reads it.
     `name` is for tables and folders, `about` for people. `fitted_on` holds the starts of the
     hashes of the pictures that the model has learnt from.
     """
 
     name: str
     about: str
-    saliency: Callable[[str, np.ndarray, float], np.ndarray]
+    saliency: Callable[[str, np.ndarray, float | None], np.ndarray]
     fitted_on: frozenset[str] = frozenset()
     simulated: bool = False
+    needs_degree: bool = False
 
 
 def deep_installed() -> bool:
@@ -76,6 +80,6 @@ def load_model(typed: str | Path, pictures: list[str]) -> Model:
     )
 
 
-def _centre(name: str, rgb: np.ndarray, px_per_deg: float) -> np.ndarray:
+def _centre(name: str, rgb: np.ndarray, px_per_deg: float | None) -> np.ndarray:
     down, across = (gaussian_matrix(size, 1, 0.25) for size in rgb.shape[:2])
     return down * across.T

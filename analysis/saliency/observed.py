@@ -1,20 +1,26 @@
 """Recorded fixations on a set of pictures, to score a model against or to fit one on."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from gazerig.analysis.maps import fixated_pixels
 from gazerig.analysis.placement import _names
-from gazerig.analysis.wording import some
+from gazerig.analysis.vac import Vac
+from gazerig.analysis.wording import count, some
 from gazerig.session.errors import GazerigError
 from gazerig.session.tables import read_table
 from gazerig.stimuli.pictures import picture_size
 from gazerig.stimuli.sets import StimulusSet
+
+if TYPE_CHECKING:
+    from gazerig.analysis.cohort import Cohort
 
 log = logging.getLogger(__name__)
 DEFAULT_PX_PER_DEG = 64.0
@@ -23,11 +29,13 @@ _ALIASES = {"image": "stimulus", "picture": "stimulus", "x": "x_px", "y": "y_px"
 
 @dataclass(frozen=True)
 class Gaze:
-    """Everyone's fixations on one picture. All three are in the picture's own pixels."""
+    """Everyone's fixations on one picture, and one degree, in the picture's own pixels."""
 
     x_px: np.ndarray
     y_px: np.ndarray
     px_per_deg: float
+    on_screen: Callable[[], Vac] | None = None
+    """Gives the VAC that `analyze` measures, if the picture did not fill the sessions' screen."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +77,7 @@ def load_observed(
     """
     if sessions and fixations:
         raise GazerigError("Give --sessions or --fixations, not both.")
+    on_screen = {}
     if fixations:
         table, source, simulated = _read(Path(fixations), stimuli), Path(fixations).name, False
         degrees = dict.fromkeys(stimuli.by_name, px_per_deg or DEFAULT_PX_PER_DEG)
@@ -78,11 +87,16 @@ def load_observed(
         cohort = load_cohort(sessions, stimuli=stimuli.folder, detector=detector)
         table = cohort.fixations[cohort.fixations["panel"].isin(["picture", "synthesis"])]
         table = table.assign(x_px=table["picture_x_px"], y_px=table["picture_y_px"])
-        source = f"the sessions of {cohort.quality['included'].sum()} participant(s)"
+        source = f"the sessions of {count(cohort.quality['included'].sum(), 'participant')}"
         simulated = cohort.simulated
         degrees = {
             name: cohort.screen.px_per_deg * it.size_px[0] / it.place[2]
             for name, it in cohort.pictures.items()
+        }
+        on_screen = {
+            name: partial(_vac_on_screen, cohort, name)
+            for name, it in cohort.pictures.items()
+            if it.place != (0, 0, *cohort.screen.size_px)
         }
     else:
         return None
@@ -90,17 +104,29 @@ def load_observed(
     gaze, groups = {}, table.groupby("stimulus").indices
     points = table[["x_px", "y_px"]].to_numpy(float)
     for stimulus in stimuli.main:
-        if stimulus.name in groups:
-            x, y = points[groups[stimulus.name]].T
+        if (name := stimulus.name) in groups:
+            x, y = points[groups[name]].T
             *_, inside = fixated_pixels(x, y, picture_size(stimulus.path)[::-1])
             if inside.any():
-                gaze[stimulus.name] = Gaze(x[inside], y[inside], degrees[stimulus.name])
+                gaze[name] = Gaze(x[inside], y[inside], degrees[name], on_screen.get(name))
     if not gaze:
         raise GazerigError(
             f"No fixation in {source} lies on a picture of {stimuli.folder}. Check that the names "
             "are the pictures' file names, and that the trials were not all excluded."
         )
     return Observed(gaze, source, simulated)
+
+
+def _vac_on_screen(cohort: "Cohort", name: str) -> Vac:
+    from gazerig.analysis.pipeline.pictures import PictureJob
+    from gazerig.analysis.settings import AnalysisSettings
+
+    own = cohort.fixations.query("stimulus == @name and panel != 'input'")
+    rows = np.column_stack([own[["picture_x_px", "picture_y_px"]], np.ones((len(own), 2))])
+    job = PictureJob(
+        cohort.pictures[name], rows, cohort.screen, AnalysisSettings(), 1, [], False, 0
+    )
+    return Vac(**job.vac())
 
 
 def _read(path: Path, stimuli: StimulusSet) -> pd.DataFrame:

@@ -33,7 +33,7 @@ from gazerig.session.atomic import staged_folder
 from gazerig.session.errors import GazerigError
 from gazerig.session.progress import progress
 from gazerig.session.tables import write_csv
-from gazerig.stimuli.pictures import file_hash, load_mask, load_picture
+from gazerig.stimuli.pictures import file_hash, load_mask, load_picture, picture_size
 from gazerig.stimuli.sets import Stimulus, load_stimuli
 
 _TABLES = ("vac.csv", "vac_objects.csv", "models.csv", "table1.csv")
@@ -90,16 +90,18 @@ def predict(
         stimuli, sessions=sessions, fixations=fixations, px_per_deg=px_per_deg, detector=detector
     )
     gaze = observed.gaze if observed else {}
-    usual = float(np.median([it.px_per_deg for it in gaze.values()] or DEFAULT_PX_PER_DEG))
+    usual = float(np.median([it.px_per_deg for it in gaze.values()])) if gaze else None
     origin = (
         "--rig" if rig else "--px-per-deg" if px_per_deg else "the sessions" if sessions else ""
     )
     notes.append(
-        f"One degree is {px_per_deg or usual:.4g} px, "
+        f"One degree is {px_per_deg or usual or DEFAULT_PX_PER_DEG:.4g} px, "
         + (f"from {origin}." if origin else "the default. Set it with --px-per-deg or --rig.")
     )
-    if px_per_deg and gaze and abs(usual / px_per_deg - 1) > 0.05:
+    if px_per_deg and usual and abs(usual / px_per_deg - 1) > 0.05:
         notes.append(f"Measured VAC keeps the sessions' own degree, {usual:.4g} px.")
+    if not (px_per_deg or usual):
+        notes += _assumed_extent(chosen, stimuli.main)
 
     with staged_folder(out) as stage:
         run = _Run(chosen, stage)
@@ -140,8 +142,9 @@ class _Run:
         has_centre = any(it.name == "centre" for it in self.chosen)
         self.models = self.chosen + ([] if has_centre else [models.load_model("centre", [])])
 
-    def add(self, stimulus: Stimulus, stem: str, px_per_deg: float, gaze: Gaze | None) -> None:
-        rgb = load_picture(stimulus.path)
+    def add(self, stimulus: Stimulus, stem: str, known: float | None, gaze: Gaze | None) -> None:
+        """`known` is one degree in pixels, or None if nothing says what it is."""
+        rgb, px_per_deg = load_picture(stimulus.path), known or DEFAULT_PX_PER_DEG
         shape, mask = rgb.shape[:2], stimulus.mask and load_mask(stimulus.mask)
         if mask is not None and not (mask.shape == shape and mask.any()):
             raise GazerigError(
@@ -151,11 +154,12 @@ class _Run:
         label = {"stimulus": stimulus.name, "object": stimulus.object, "view": stimulus.view}
         if gaze:
             measured = fixation_map(gaze.x_px, gaze.y_px, shape, gaze.px_per_deg)
-            truth = masked_vac(measured, None if mask is None else dilate(mask, gaze.px_per_deg))
+            around = None if mask is None else dilate(mask, gaze.px_per_deg)
+            truth = gaze.on_screen() if gaze.on_screen else masked_vac(measured, around)
         shown = len(self.rows) < GALLERY_PICTURES * len(self.models)
 
         for place, model in enumerate(self.models):
-            saliency = model.saliency(stimulus.name, rgb, px_per_deg)
+            saliency = model.saliency(stimulus.name, rgb, known)
             saliency = saliency / np.float32(saliency.sum(dtype=float) or 1)
             result = masked_vac(saliency, grown)
             row = label | {"model": model.name, "px_per_deg": px_per_deg} | asdict(result)
@@ -197,6 +201,17 @@ def _asked_for(model: Any, notes: list[str]) -> list[str | Path]:
     return list(dict.fromkeys(it for group in groups for it in group))
 
 
+def _assumed_extent(chosen: list[models.Model], stimuli: list[Stimulus]) -> list[str]:
+    names = [it.name for it in chosen if it.needs_degree]
+    side_px = models.SCREEN_DEG * DEFAULT_PX_PER_DEG
+    if not names or all(max(picture_size(it.path)) == side_px for it in stimuli):
+        return []
+    return [
+        f"With no degree given, {some(names)} smooths each map as if the picture's longer side "
+        f"spanned {models.SCREEN_DEG} degrees, as {side_px:g} px do at the default."
+    ]
+
+
 def _tables(views: pd.DataFrame, *, compared: bool) -> dict[str, pd.DataFrame]:
     first = views[views["model"] == views["model"].iloc[0]].reset_index(drop=True)
     first["centre_vac"] = views.loc[views["model"] == "centre", "vac"].to_numpy()
@@ -228,6 +243,12 @@ def _remarks(
     notes.append(
         f"Scores are against {observed.source}, on {len(observed.gaze)} of {len(stimuli)} pictures."
     )
+    if part := sum(it.on_screen is not None for it in observed.gaze.values()):
+        notes.append(
+            f"{count(part, 'picture')} did not fill the sessions' screen. Measured VAC is over "
+            "that screen, as in analyze, and predicted VAC over the picture: compare how they "
+            "vary, and not their levels."
+        )
     if observed.simulated:
         notes.append(f"{SIMULATED}: the scores check the software and say nothing about people.")
     hashes = [file_hash(it.path)[: models.HASH_CHARS] for it in stimuli if it.name in observed.gaze]

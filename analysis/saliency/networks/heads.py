@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from gazerig.analysis.saliency.grids import blur
-from gazerig.analysis.saliency.models import Model
+from gazerig.analysis.saliency.models import SCREEN_DEG, Model
 from gazerig.analysis.saliency.networks.architecture import Architecture
 from gazerig.analysis.saliency.networks.dinov2_head import DINOV2
 from gazerig.analysis.saliency.networks.layers import Weights
@@ -57,12 +57,13 @@ class Head:
         return np.asarray(_ensemble(self.architecture, self.weights, features.astype(np.float32)))
 
     def saliency(
-        self, features: np.ndarray, shape: tuple[int, ...], px_per_deg: float
+        self, features: np.ndarray, shape: tuple[int, ...], px_per_deg: float | None
     ) -> np.ndarray:
         densities = self.densities(features)
         if self.architecture.members == 1:
             # The paper's models know no degree: their output is only enlarged and smoothed.
             return blur(densities[0], shape, (0, 0))
+        px_per_deg = px_per_deg or max(shape) / SCREEN_DEG
         expected = expected_entropy(densities, shape, px_per_deg, self.details.fixations)
         slope, offset = self.details.entropy_line
         return spread(densities.mean(axis=0), shape, px_per_deg, slope * expected + offset)
@@ -75,6 +76,7 @@ class Head:
             lambda _, rgb, degree: self.saliency(it.features(rgb), rgb.shape[:2], degree),
             frozenset(self.details.fitted_on),
             self.details.simulated,
+            needs_degree=it.members > 1,
         )
 
     def save(self, path: Path) -> None:

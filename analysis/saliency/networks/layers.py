@@ -5,7 +5,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from huggingface_hub import hf_hub_download
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from PIL import Image
 from safetensors import safe_open
 
@@ -13,14 +13,17 @@ from gazerig.session.errors import GazerigError
 
 Weights = dict[str, Any]
 
+_FILE = "model.safetensors"
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 _IMAGENET_SD = np.array([0.229, 0.224, 0.225], np.float32)
 
 
 def download_weights(name: str, prefix: str = "") -> dict[str, np.ndarray]:
     """The tensors of a model on huggingface.co whose keys start with `prefix`, cached on disk."""
+    # Asking the hub about a file that is already here would stall a computer that is offline.
+    cached = try_to_load_from_cache(name, _FILE)
     try:
-        path = hf_hub_download(name, "model.safetensors")
+        path = cached if isinstance(cached, str) else hf_hub_download(name, _FILE)
     except OSError as error:
         raise GazerigError(
             f"The backbone {name} could not be fetched from huggingface.co ({error}). It is needed "

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 from recordings import CORNER, make_recording, make_stimuli, trial
 
-from gazerig.analysis import predict
+from gazerig.analysis import analyze, predict
 from gazerig.analysis.maps import fixation_map
 from gazerig.analysis.saliency import models
 from gazerig.analysis.vac import vac
@@ -74,9 +74,15 @@ def test_the_true_maps_score_perfectly_against_sessions(pictures, maps, out, tmp
         recording = make_recording(code, trials, stimuli=pictures, simulated=True)
         save_session(recording, tmp_path / f"{code}.h5")
     result = predict(pictures, out=out, model=maps, sessions=sorted(tmp_path.glob("*.h5")))
+    measured = analyze(sorted(tmp_path.glob("*.h5")), out=tmp_path / "measured")
+    truth = pd.read_csv(measured.out / "vac.csv").vac
+    np.testing.assert_allclose(result.vac.measured_vac, truth, rtol=1e-4)
+    assert any("6 pictures did not fill" in note for note in result.notes)
     table = result.table1.set_index("model")
     assert list(table.index) == ["maps-mine", "centre", "size-only"]
-    assert table.loc["maps-mine", ["view_r", "view_partial_r", "cc"]].min() > 0.99
+    assert table.loc["maps-mine", "cc"] > 0.99
+    assert table.loc["maps-mine", "view_r"] == pytest.approx(result.vac.vac.corr(truth), abs=1e-4)
+    assert table.loc["maps-mine", ["view_r", "view_partial_r"]].min() > 0.95
     assert table.loc["centre", "cc"] < 0.7
     assert result.vac.px_per_deg[0] == pytest.approx(20, abs=0.01)
     assert pd.read_csv(out / "table1.csv").simulated.all()

@@ -7,26 +7,25 @@ best reproduced the Host's own events in public recordings; docs/events.md has t
 import math
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gazerig.analysis.events.labels import (
     Label,
     as_signal,
+    cover,
     is_lost,
     mark_blinks,
+    runs,
     sample_interval,
     stretches,
 )
 
 _PURSUIT_LIMIT_DEG_S = 60.0
-_FIXATION, _SACCADE = int(Label.FIXATION), int(Label.SACCADE)
-_FAST, _SUDDEN, _LOST = 1, 2, 4
 
 
 class _Timing(NamedTuple):
-    """The parser's spans of time: in milliseconds here, in samples within `_parse`."""
+    """The parser's spans of time: in milliseconds here, and in samples once they are passed on."""
 
     smoothing: int = 4
     reach: int = 4
@@ -38,6 +37,11 @@ class _Timing(NamedTuple):
     motion_lead: int = 6
     warm_up: int = 8
     extension: int = 0
+
+    @property
+    def margin(self) -> int:
+        """More than any rule looks beyond the ends of a signal."""
+        return self.pursuit_window + self.pursuit_lag + self.motion_lead + 2 * self.reach
 
 
 _REMOTE = _Timing(
@@ -52,6 +56,7 @@ _REMOTE = _Timing(
 )
 
 
+@np.errstate(invalid="ignore", over="ignore")  # An infinite position is a lost one.
 def label_eyelink(
     time_s: ArrayLike,
     x_deg: ArrayLike,
@@ -78,104 +83,88 @@ def label_eyelink(
     rate = round(1 / interval, -1) or 1 / interval
     spans = [int(ms * rate / 1000 + 0.5) for ms in (_REMOTE if remote else _Timing())]
     timing = _Timing(*(max(1, span) for span in spans[:-1]), spans[-1])
-    limits = (
-        float(motion_deg),
-        float(velocity_deg_s),
-        math.inf if remote else float(acceleration_deg_s2),
-    )
+    acceleration = math.inf if remote else acceleration_deg_s2
     for part in stretches(time, interval):
-        if _parse(x[part], y[part], interval, timing, *limits, labels[part]):
-            mark_blinks(labels[part], is_lost(x[part], y[part]), interval, 0)
+        own = labels[part]
+        if own.size <= 2 * timing.reach + timing.smoothing:
+            continue
+        gaze = np.array([_smooth(values[part], timing) for values in (x, y)])
+        moving, lost = _crossings(gaze, timing, interval, velocity_deg_s, acceleration)
+        starts, stops = _saccades(gaze, moving, lost, timing, motion_deg)
+        own[:] = Label.FIXATION
+        own[cover(own.size, starts, stops)] = Label.SACCADE
+        # Like the Host, say nothing while the filters fill, nor of the last sample.
+        own[: max(timing.warm_up - 2, 0)] = own[-1] = Label.NONE
+        mark_blinks(own, is_lost(x[part], y[part]), interval, 0)
     return labels
 
 
-@numba.njit(cache=True, nogil=True)
-def _smooth(values: np.ndarray, width: int, margin: int) -> np.ndarray:
-    """The moving mean, with its end values repeated `margin` times. Single precision is ample."""
-    out = np.zeros(values.size + 2 * margin, np.float32)
-    lead, count = margin + (width - 1) // 2, values.size - width + 1
-    body, share = out[lead : lead + count], 1 / width
-    for k in range(width):
-        shifted = values[k : k + count]
-        for i in range(count):
-            body[i] += np.float32(shifted[i] * share)
-    out[:lead] = body[0]
-    out[lead + count :] = body[-1]
+def _smooth(values: np.ndarray, timing: _Timing) -> np.ndarray:
+    """The moving mean, with its end values repeated through the margins."""
+    width = timing.smoothing
+    lead, count = timing.margin + (width - 1) // 2, values.size - width + 1
+    shares = (values / width).astype(np.float32, copy=False)
+    out = np.empty(values.size + 2 * timing.margin, np.float32)
+    body = out[lead : lead + count]
+    body[:] = shares[:count]
+    for shift in range(1, width):
+        body += shares[shift : shift + count]
+    out[:lead], out[lead + count :] = body[0], body[-1]
     return out
 
 
-@numba.njit(cache=True, nogil=True)
-def _screen(x: np.ndarray, y: np.ndarray, h: int, fast: float, sudden: float) -> np.ndarray:
-    """Each sample's crossings, from sample `2 * h` on. The limits are squared distances.
-
-    Written with slices and no branches, so that it compiles to vector instructions.
-    """
-    x1, x2, x3, x4 = x[h:], x[2 * h :], x[3 * h :], x[4 * h :]
-    y1, y2, y3, y4 = y[h:], y[2 * h :], y[3 * h :], y[4 * h :]
-    flags = np.empty(x4.size, np.uint8)
-    for i in range(flags.size):
-        step = (x3[i] - x1[i]) ** 2 + (y3[i] - y1[i]) ** 2
-        bend = (x4[i] - x3[i] - x1[i] + x[i]) ** 2 + (y4[i] - y3[i] - y1[i] + y[i]) ** 2
-        seen = bend + abs(x2[i] + y2[i]) < np.inf
-        flags[i] = _FAST * (step > fast) + _SUDDEN * (bend > sudden) + _LOST * (not seen)
-    return flags
+def _squared(moves: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", moves, moves)
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
-def _distance(x: np.ndarray, y: np.ndarray, first: int, second: int) -> float:
-    return math.sqrt((x[second] - x[first]) ** 2 + (y[second] - y[first]) ** 2)
+def _crossings(
+    gaze: np.ndarray, timing: _Timing, interval: float, velocity: float, acceleration: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which samples are above a threshold or near a loss, and which are the latter."""
+    h, margin = timing.reach, timing.margin
+    size, span = gaze.shape[1] - 2 * margin, 2 * h * interval
+
+    def at(lag: int) -> np.ndarray:
+        return gaze[:, margin + lag : margin + lag + size]
+
+    step = _squared(gaze[:, 2 * h :] - gaze[:, : -2 * h])
+    own = slice(margin - h, margin - h + size)
+    change = at(2 * h) - at(h)
+    change -= at(-h)
+    change += at(-2 * h)
+    bend = _squared(change)
+    lost = ~np.isfinite(bend) | is_lost(*at(0))
+    moving = lost | (bend > (acceleration * 3 * (h * interval) ** 2) ** 2)
+
+    fast = np.flatnonzero((step[own] > (velocity * span) ** 2) & ~moving) + own.start
+    earlier = fast - timing.pursuit_lag - np.arange(1, timing.pursuit_window + 1)[:, None]
+    pursuit = np.fmin(np.sqrt(step[earlier]).mean(axis=0), _PURSUIT_LIMIT_DEG_S * span)
+    moving[fast - own.start] = np.sqrt(step[fast]) > velocity * span + pursuit
+    return moving, lost
 
 
-@numba.njit(cache=True, nogil=True)
-def _parse(
-    raw_x: np.ndarray,
-    raw_y: np.ndarray,
-    interval: float,
-    timing: _Timing,
-    motion: float,
-    velocity: float,
-    acceleration: float,
-    labels: np.ndarray,
-) -> bool:
-    """Fill in fixations and saccades, with lost samples among the saccades. True if any is lost."""
-    size, h, window = labels.size, timing.reach, timing.pursuit_window
-    if size <= 2 * h + timing.smoothing:
-        return False
-    margin = window + timing.pursuit_lag + timing.motion_lead + 2 * h
-    x, y = _smooth(raw_x, timing.smoothing, margin), _smooth(raw_y, timing.smoothing, margin)
-    span = 2 * h * interval
-    limits = (velocity * span) ** 2, (acceleration * 3 * (h * interval) ** 2) ** 2
-    flags = _screen(x, y, h, limits[0], limits[1])[margin - 2 * h :]
-    labels[:] = _FIXATION
-    start = last = -1
-    verified = lost = any_lost = False
-    for i in range(size + 1):
-        flag = flags[i] if i < size else 0
-        if flag == 0 and start < 0:
-            continue
-        at = i + margin
-        if flag == _FAST:
-            recent = 0.0
-            for k in range(at - timing.pursuit_lag - window, at - timing.pursuit_lag):
-                recent += _distance(x, y, k - h, k + h) / (window * span)
-            pursuit = recent if recent < _PURSUIT_LIMIT_DEG_S else _PURSUIT_LIMIT_DEG_S
-            if _distance(x, y, at - h, at + h) <= (velocity + pursuit) * span:
-                flag = 0
-        if flag:
-            start, last = i if start < 0 else start, i
-            lost |= flag >= _LOST
-            verified |= lost or last - start + 1 >= timing.onset_verify
-        elif not verified:
-            start = -1
-        elif i - last >= timing.offset_verify or i == size:
-            origin, ahead = margin + start - 1, margin + timing.motion_lead
-            while start <= last and not lost and _distance(x, y, origin, ahead + start) < motion:
-                start += 1
-            if start <= last:
-                labels[start : last + 1 + timing.extension] = _SACCADE
-            any_lost |= lost
-            start, verified, lost = -1, False, False
-    # Like the Host, say nothing while the filters fill, nor of the last sample.
-    labels[: max(timing.warm_up - 2, 0)] = 0
-    labels[-1] = 0
-    return any_lost
+def _saccades(
+    gaze: np.ndarray, moving: np.ndarray, lost: np.ndarray, timing: _Timing, motion: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first sample of each saccade, and one past its last. Losses lie within saccades."""
+    starts, stops = runs(moving)
+    if not starts.size:
+        return starts, stops
+    # A saccade begins with a run that is long enough, and takes in those that closely follow it.
+    lossy = np.logical_or.reduceat(lost, starts)
+    chain = np.cumsum(np.r_[False, starts[1:] - stops[:-1] >= timing.offset_verify])
+    verified = np.flatnonzero(lossy | (stops - starts >= timing.onset_verify))
+    chains, first = np.unique(chain[verified], return_index=True)
+    starts, stops = starts[verified[first]], stops[np.searchsorted(chain, chains, "right") - 1]
+    if not starts.size:
+        return starts, stops
+
+    length = stops - starts
+    heads = np.cumsum(length) - length
+    sample = np.repeat(starts - heads, length) + np.arange(length.sum())
+    origin = np.repeat(gaze[:, starts + timing.margin - 1], length, axis=1)
+    unmoved = _squared(gaze[:, sample + timing.margin + timing.motion_lead] - origin) < motion**2
+    begun = np.minimum.reduceat(np.where(unmoved, moving.size, sample), heads)
+    begun = np.where(np.isin(chains, chain[lossy]), starts, begun)
+    kept = begun < stops
+    return begun[kept], np.minimum(stops[kept] + timing.extension, moving.size)

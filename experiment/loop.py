@@ -9,7 +9,7 @@ from gazerig.experiment.console.state import Command, Console
 from gazerig.experiment.display.base import Display, Press
 from gazerig.experiment.monitor import Monitor
 from gazerig.experiment.recorder import Recorder
-from gazerig.experiment.scenes import Blank, Scene
+from gazerig.experiment.scenes import Blank, Pictures, Scene
 
 BLANK = Blank()
 TYPING_S = 2.0
@@ -27,6 +27,9 @@ class SessionEnded(BaseException):
 
 class StandIn(Protocol):
     """A simulated person: sees each new scene, and may press keys."""
+
+    def expect(self, pictures: Pictures) -> None:
+        """Do any slow reading now, so that seeing `pictures` holds up no frame."""
 
     def see(self, scene: Scene, time_s: float) -> None: ...
 
@@ -118,6 +121,12 @@ class FrameLoop:
             raise Interrupted
         if needs_gaze and self.recorder.fault:
             raise Interrupted
+
+    def announce(self, pictures: Pictures) -> None:
+        """Let the console and a simulated person get ready for the next pictures."""
+        self.monitor.tell({"upcoming": pictures})
+        if self._stand_in:
+            self._stand_in.expect(pictures)
 
     def hold(self, scene: Scene, seconds: float, *, needs_gaze: bool = False) -> float:
         """Show `scene` for about `seconds`, and return its onset."""

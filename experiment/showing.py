@@ -29,10 +29,10 @@ class TrialRunner:
         """Hold a blank for `blank_s`, and for as long as the picture needs to be ready."""
         loop, display = self._loop, self._loop.display
         self._trial, self._row, self._checked = trial, None, False
-        loop.monitor.tell({"upcoming": trial.pictures})
 
         def blank() -> None:
             end_s = loop.frame(BLANK) + self._study.settings.blank_s
+            loop.announce(trial.pictures)
             while not display.prepare(trial.pictures):
                 loop.frame(BLANK)
             if following:

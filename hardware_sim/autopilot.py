@@ -3,7 +3,7 @@
 import math
 
 from gazerig.experiment.display.base import Press
-from gazerig.experiment.scenes import Positioning, Rating, Scene, Target, Text, ValidationPlot
+from gazerig.experiment.scenes import Pictures, Positioning, Rating, Scene, Target, Text, ValidationPlot
 from gazerig.hardware_sim.participant import Participant
 
 CALIBRATION_TRIES = 5
@@ -29,6 +29,9 @@ class Autopilot:
         self._scene: Scene | None = None
         self._key, self._due_s = "", math.inf
         self._failures = 0
+
+    def expect(self, pictures: Pictures) -> None:
+        self.participant.prepare(pictures.stimulus)
 
     def see(self, scene: Scene, time_s: float) -> None:
         self.participant.see(scene, time_s)

@@ -45,7 +45,7 @@ def load_protocol(protocol: Path | str, *, seed: int | None = None) -> Protocol:
     candidates = [path.with_suffix(end) for end in (".yaml", ".yml")] if is_script else [path]
     name = {"name": protocol_name(path.stem)}
     if file := next((it for it in candidates if it.is_file()), None):
-        given = read_yaml(file)
+        given = {str(key).lower(): value for key, value in read_yaml(file).items()}
         base = str(given.get("based_on", given.get("name"))).strip().lower()
         defaults = read_yaml(HERE / f"{base if base in BUILT_IN else BUILT_IN[0]}.yaml")
         settings = load_yaml(file, ProtocolSettings, defaults={**defaults, **name})

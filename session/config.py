@@ -1,6 +1,7 @@
 """Settings files: YAML checked against a strict model, with errors that name the line."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -9,12 +10,15 @@ from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, fie
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.composer import MaxDepthExceededError
 
 from gazerig.session.errors import GazerigError
 
 MAX_BYTES = 1 << 18
 MAX_VALUES = 20_000
 MAX_DEPTH = 20
+# Not 1,100, which may be a thousand and a hundred.
+_DECIMAL_COMMA = re.compile(r"(?![1-9]\d{0,2},\d{3}$)-?\d+,\d+")
 
 
 class Settings(BaseModel):
@@ -29,9 +33,12 @@ class Settings(BaseModel):
         kinds = (annotation, *get_args(annotation))
         if isinstance(value, bool) and bool not in kinds and (int in kinds or float in kinds):
             raise ValueError("a number is needed here")
+        if isinstance(value, str) and float in kinds and _DECIMAL_COMMA.fullmatch(value):
+            return value.replace(",", ".")
         if isinstance(value, str):
             # A choice may be typed in any letter case.
-            return next((kind for kind in kinds if kind == value.strip().lower()), value)
+            choices = [choice for kind in kinds for choice in get_args(kind)]
+            return value.strip().lower() if value.strip().lower() in choices else value
         return value
 
 
@@ -43,6 +50,7 @@ def load_yaml(
 ) -> Model:
     """Read `path` as a `model`. Keys that the file lacks come from `defaults`."""
     document = read_yaml(Path(path))
+    _fold_keys(document, model)
     try:
         return model.model_validate(_merged(defaults or {}, document))
     except ValidationError as error:
@@ -57,10 +65,12 @@ def read_yaml(path: Path) -> CommentedMap:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise GazerigError(f"{path} is over {MAX_BYTES >> 10} KiB. Is it a settings file?")
-        document = YAML().load(path.read_bytes())
+        reader = YAML()
+        reader.max_depth = MAX_DEPTH
+        document = reader.load(path.read_bytes())
     except OSError as error:
         raise GazerigError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except RecursionError:
+    except MaxDepthExceededError:
         raise GazerigError(f"{path} nests deeper than {MAX_DEPTH} levels. Flatten it.") from None
     except (YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
@@ -91,6 +101,19 @@ def _check_size(path: Path, document: CommentedMap) -> None:
         count += len(level)
     if level:
         raise GazerigError(f"{path} nests deeper than {MAX_DEPTH} levels. Flatten it.")
+
+
+def _fold_keys(node: Any, model: Any) -> None:
+    """Give the model's keys their own letter case. One typed twice stays, and is refused."""
+    fields = getattr(model, "model_fields", {})
+    for typed in list(node) if isinstance(node, CommentedMap) else []:
+        key = str(typed).lower()
+        if key in fields and key not in node:
+            node[key] = node.pop(typed)
+            if place := (node.lc.data or {}).get(typed):
+                node.lc.add_kv_line_col(key, place)
+        if key in fields:
+            _fold_keys(node[key], fields[key].annotation)
 
 
 def _merged(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -56,10 +56,11 @@ def picture_size(path: Path | str) -> tuple[int, int]:
 def _opened(path: Path) -> Iterator[Image.Image]:
     too_large = f"{path} has over {MAX_PIXELS // 10**6} million pixels. Scale it down."
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            image = Image.open(path)
-        with image:
+        # Given a path, Pillow maps an uncompressed TIFF into memory and scrambles a turned one.
+        with path.open("rb") as file:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+                image = Image.open(file)
             if image.width * image.height > MAX_PIXELS:
                 raise GazerigError(too_large)
             yield image
@@ -67,6 +68,10 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise GazerigError(f"The picture {path} is missing. Put it back.") from None
     except Image.DecompressionBombError:
         raise GazerigError(too_large) from None
+    except Image.UnidentifiedImageError:
+        raise GazerigError(
+            f"The picture {path} is corrupt or is not a picture. Save it again, or remove it."
+        ) from None
     except (OSError, SyntaxError, ValueError) as error:
         raise GazerigError(
             f"The picture {path} is corrupt or unreadable ({error}). Save it again, or remove it."

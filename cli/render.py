@@ -31,6 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the models' vertical axis (default y; z is usual for STL; write --up=-y for a minus)",
     )
     add(
+        "--up-for",
+        action="append",
+        default=[],
+        type=_name_and_axis,
+        metavar="NAME=AXIS",
+        help="another vertical axis for one model, such as statue=z; may be repeated",
+    )
+    add(
         "--size",
         default=(1920, 1080),
         type=_size,
@@ -62,6 +70,13 @@ def _size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
+def _name_and_axis(text: str) -> tuple[str, str]:
+    name, _, axis = text.rpartition("=")
+    if not name:
+        raise argparse.ArgumentTypeError(f"{text!r} names no model. Write it like statue=z.")
+    return name.strip(), axis.strip()
+
+
 def run(args: argparse.Namespace) -> int:
     from gazerig.stimuli import Framing, render_views
 
@@ -70,6 +85,7 @@ def run(args: argparse.Namespace) -> int:
         args.out,
         practice=args.practice,
         up=args.up,
+        up_for=dict(args.up_for),
         framing=Framing(
             size_px=args.size,
             fill=args.fill,
@@ -81,5 +97,5 @@ def run(args: argparse.Namespace) -> int:
         overwrite=args.overwrite,
     )
     print(f"Wrote {len(views)} views with their masks to {args.out}.")
-    print(f"Look at {args.out / '_preview'}: a model that lies on its side needs another --up.")
+    print(f"Look at {args.out / '_preview'}: a model that lies on its side needs --up-for.")
     return 0

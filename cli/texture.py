@@ -51,7 +51,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="phi: error and position; psi (default): its gradients and position",
     )
     evaluate.add_argument(
-        "--raw-error", action="store_true", help="use raw errors, as train and score do"
+        "--normalise",
+        "--normalize",
+        type=str.lower,
+        choices=["standard", "peak", "raw"],
+        default="standard",
+        help="errors over each input's syntheses: to mean 0 and SD 1 (default), to a peak of 1, "
+        "or raw as in train and score",
     )
     evaluate.add_argument(
         "--shuffle", action="store_true", help="a control: shuffle gaze and ratings between pairs"
@@ -85,7 +91,7 @@ def run(args: Namespace) -> int:
         print(f"Trained on {model.pairs} pairs and {model.participants} participants: {args.out}")
     else:
         evaluation = texture.evaluate_textures(
-            args.paths, raw_error=args.raw_error, shuffle=args.shuffle, **options
+            args.paths, normalise=args.normalise, shuffle=args.shuffle, **options
         )
         if evaluation.study.simulated:
             print("Simulated participants: this checks the software, and says nothing of people.")

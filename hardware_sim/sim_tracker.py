@@ -140,7 +140,8 @@ class SimTracker(Tracker):
         reading = self.device.query_clock()
         if not self._map.jumped(*reading):
             batch.clock.append(self._map.add(*reading))
-            self._reading_due_s, self._jumped_s = reading[2] + _READING_EVERY_S, None
+            self._reading_due_s = reading[2] + self._map.pause_s(_READING_EVERY_S)
+            self._jumped_s = None
         elif self._jumped_s is None:
             self._jumped_s = reading[2]
         elif reading[2] > self._jumped_s + self.device.model.latency_s:
@@ -152,4 +153,4 @@ class SimTracker(Tracker):
         self._map.restart()
         self._last_device_s, self._jumped_s = -np.inf, None
         batch.clock += [self._map.add(*self.device.query_clock()) for _ in range(_FIRST_READINGS)]
-        self._reading_due_s = self._clock.now() + _READING_EVERY_S
+        self._reading_due_s = self._clock.now() + self._map.pause_s(_READING_EVERY_S)

@@ -2,8 +2,11 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from PIL.Image import Image
 
+from gazerig.analysis.metrics import auc, nss, percentile_rate, roc_curve
 from gazerig.analysis.report.page import AMBER, BLUE, GREY, RED
 from gazerig.analysis.sonfin.rules import draw_rules
 from gazerig.analysis.texture.attention import MODELS, Learnt
@@ -32,10 +35,43 @@ def attention_chart(result: Evaluation, test: str) -> Figure:
     rates.set_xticks(range(len(models)), [MODELS[model].replace(" ", "\n") for model in models])
     rates.set(ylabel="Percentile rate (%)", ylim=(0, 102))
     rates.grid(axis="y")
-    curves.plot([0, 1], [0, 1], ":", color=GREY, linewidth=1)
-    curves.set(xlabel="False positive rate", ylabel="True positive rate", xlim=(0, 1), ylim=(0, 1))
+    _frame_roc(curves)
     curves.legend(loc="lower right")
     return chart
+
+
+def measure_chart(pair: Pair, model: Learnt) -> Figure:
+    """Figure 5.1: a predicted map, and how its percentile rate and ROC curve come about."""
+    chart = Figure((9.5, 2.7), layout="constrained")
+    shown, predicted, histogram, curve = chart.subplots(1, 4)
+    picture, cells = load_picture(pair.stimulus.path), model(pair.layers)
+    seen = cells, *pair.fixated_cells
+    own = pair.seen_by(pair.fixations["participant"].mode()[:1]).fixations
+    _show(shown, picture, "Synthesis")
+    _show(predicted, cell_overlay(picture, cells), "Predicted")
+    predicted.plot(own["x_px"], own["y_px"], "o", color="white", fillstyle="none", scaley=False)
+    histogram.hist((cells.ravel() - cells.mean()) / (cells.std() or 1), 30, color=GREY)
+    histogram.axvline(nss(*seen), color=RED, linestyle="--")
+    histogram.set(
+        title=f"Percentile rate {percentile_rate(*seen):.0f}%",
+        xlabel="z-score (dashed: at fixations)",
+        ylabel="Cells",
+    )
+    curve.plot(*roc_curve(*seen), color=RED)
+    _frame_roc(curve)
+    curve.set_title(f"AUC {auc(*seen):.2f}")
+    return chart
+
+
+def _show(axes: Axes, picture: np.ndarray | Image, title: str) -> None:
+    axes.imshow(picture)
+    axes.set_title(title)
+    axes.set_axis_off()
+
+
+def _frame_roc(axes: Axes) -> None:
+    axes.plot([0, 1], [0, 1], ":", color=GREY, linewidth=1)
+    axes.set(xlabel="False positive rate", ylabel="True positive rate", xlim=(0, 1), ylim=(0, 1))
 
 
 def rating_chart(ratings: pd.DataFrame, scale: tuple[float, float]) -> Figure:
@@ -54,13 +90,8 @@ def rule_chart(pair: Pair, model: Learnt) -> Figure:
     chart = Figure((9.5, 2.7), layout="constrained")
     measured, predicted, position, gradient = chart.subplots(1, 4)
     picture = load_picture(pair.stimulus.path)
-    for axes, title, cells in (
-        (measured, "Fixations", pair.intensity),
-        (predicted, "Predicted", model(pair.layers)),
-    ):
-        axes.imshow(cell_overlay(picture, cells))
-        axes.set(title=title)
-        axes.set_axis_off()
+    _show(measured, cell_overlay(picture, pair.intensity), "Fixations")
+    _show(predicted, cell_overlay(picture, model(pair.layers)), "Predicted")
     rows, network = feature_rows(pair.layers, "psi"), model.regressor.network_
     draw_rules(position, network, rows, (2, 3))
     position.set(title="Rules by position", xlabel="X", ylabel="Y")

@@ -10,9 +10,10 @@ from gazerig.analysis.pipeline.parallel import open_workers
 from gazerig.analysis.settings import SettingsSource
 from gazerig.analysis.texture.report import write_evaluation_report
 from gazerig.analysis.texture.settings import TextureSettings, check_seed, load_settings
-from gazerig.analysis.texture.study import CACHE, load_study
+from gazerig.analysis.texture.study import CACHE, NORMALISATIONS, load_study
 from gazerig.analysis.texture.validation import Evaluation, validate
 from gazerig.session.atomic import staged_folder
+from gazerig.session.errors import GazerigError
 from gazerig.session.tables import write_csv
 
 
@@ -23,19 +24,21 @@ def evaluate_textures(
     stimuli: Path | str | None = None,
     settings: TextureSettings | Path | str | None = None,
     analysis: SettingsSource = None,
-    raw_error: bool = False,
+    normalise: str = "standard",
     shuffle: bool = False,
     seed: int = 0,
     jobs: int | None = None,
 ) -> Evaluation:
     """Cross-validate the attention and rating models on sessions, and write a report to `out`.
 
-    Errors are normalised over each input's syntheses, as in the thesis; `raw_error` leaves them as
-    `train_textures` does, to test the models that it saves. `shuffle` gives each pair the gaze and
-    ratings of another: a control in which no model should beat the baselines. `seed` draws the
-    folds and samples. `jobs` is the number of threads (default: every core). `analysis` is the
-    settings of `gazerig analyze`, such as who is excluded.
+    `normalise` scales errors over each input's syntheses: "standard" to mean 0 and SD 1, "peak" to
+    a maximum of 1; "raw" leaves them as `train_textures` does, to test the models that it saves.
+    `shuffle` gives each pair the gaze and ratings of another: a control in which no model should
+    beat the baselines. `seed` draws the folds and samples. `jobs` is the number of threads
+    (default: every core). `analysis` is the settings of `gazerig analyze`, such as who is excluded.
     """
+    if normalise not in NORMALISATIONS:
+        raise GazerigError(f"normalise is {normalise!r}. Use one of: {', '.join(NORMALISATIONS)}.")
     check_seed(seed)
     chosen = load_settings(settings)
     with staged_folder(out) as stage, open_workers(jobs=jobs) as workers:
@@ -47,7 +50,7 @@ def evaluate_textures(
             workers=workers,
             cache=Path(out) / CACHE,
         )
-        study = study if raw_error else study.normalised()
+        study = study.normalised(normalise)
         study = study.shuffled(seed) if shuffle else study
         result = validate(study, chosen, workers=workers, seed=seed)
         statistics = [
@@ -65,9 +68,9 @@ def evaluate_textures(
         }
         for name, table in tables.items():
             write_csv(table.assign(simulated=study.simulated), stage / f"{name}.csv")
-        options = {"raw_error": raw_error, "shuffle": shuffle, "seed": seed}
+        options = {"normalise": study.normalisation, "shuffle": shuffle, "seed": seed}
         (stage / "texture_settings.json").write_text(
             json.dumps(options | {"settings": chosen.model_dump()}, indent=2), encoding="utf-8"
         )
-        write_evaluation_report(result, stage / "report.html", raw_error=raw_error, shuffle=shuffle)
+        write_evaluation_report(result, stage / "report.html", shuffle=shuffle)
     return result

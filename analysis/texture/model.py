@@ -130,7 +130,9 @@ def score_texture(
     features = rating.rating_features(layers["E"], cells, radius=trained.centre_radius)
     attention = grid_to_pixels(cells, result.synthesis.shape, grid.CELL_PX, grid.CELL_PX / 2)
     score = Score(
-        rating=float(np.clip(trained.rating.predict(features[None])[0], *trained.rating_scale)),
+        rating=float(
+            np.clip(trained.rating.predict(rating.as_inputs([features]))[0], *trained.rating_scale)
+        ),
         attention=(attention / attention.sum()).astype(np.float32),
         features=dict(zip(rating.FEATURES, features.tolist(), strict=True)),
         simulated=trained.simulated,
@@ -154,7 +156,7 @@ def score_texture(
 
 
 def _extrapolation(network: Network, features: np.ndarray) -> list[str]:
-    beyond = np.abs(network.scale_inputs(features) - 0.5) > 0.75
+    beyond = np.abs(network.scale_inputs(rating.as_inputs(features)) - 0.5) > 0.75
     names = ", ".join(np.array(rating.FEATURES)[beyond])
     caution = f"This pair is unlike those trained on (in {names}), so its rating is a guess."
     return [caution] if names else []

@@ -1,8 +1,10 @@
 """The perceptual rating model's features (section 4.4)."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 FEATURES = ("F", "D", "A", "V")
+INPUTS = ("F", "D", "A", "sqrt(V)")
 
 
 def as_weights(attention: np.ndarray) -> np.ndarray:
@@ -25,6 +27,11 @@ def rating_features(error: np.ndarray, attention: np.ndarray, *, radius: float) 
     return np.array(
         [(weights * error).mean(), (weights * central).mean(), error.mean(), error.var()]
     )
+
+
+def as_inputs(features: ArrayLike) -> np.ndarray:
+    """What the network is given. V goes in as its root, which has the unit of F and A."""
+    return np.power(features, [1, 1, 1, 0.5])
 
 
 def whole_scores(scores: np.ndarray) -> np.ndarray:

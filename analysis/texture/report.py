@@ -11,6 +11,7 @@ from gazerig.analysis.texture import charts
 from gazerig.analysis.texture.attention import MODELS
 from gazerig.analysis.texture.grid import FEATURES
 from gazerig.analysis.texture.statistics import STATISTICS
+from gazerig.analysis.texture.study import NORMALISATIONS, Pair
 from gazerig.analysis.texture.transitions import STEPS, relate_to_score
 from gazerig.analysis.texture.validation import RATING_MODELS, TESTS, Evaluation
 
@@ -33,11 +34,9 @@ _DESIGNS = {
 }
 
 
-def write_evaluation_report(
-    result: Evaluation, path: Path, *, raw_error: bool, shuffle: bool
-) -> None:
+def write_evaluation_report(result: Evaluation, path: Path, *, shuffle: bool) -> None:
     study = result.study
-    error = "raw" if raw_error else "divided by the greatest error among each input's syntheses"
+    error = NORMALISATIONS[study.normalisation]
     with page.chart_style():
         sections = [
             _summary(result, shuffle),
@@ -92,7 +91,21 @@ def _summary(result: Evaluation, shuffle: bool) -> Section:
             "Constant always answers the median training score."
         )
         blocks.append(_table(result.rating_errors(), caption))
+    pair = _worst_first(result)[0]
+    caption = (
+        f"The two measures on {pair.stimulus.name}, as in figure 5.1, for the Ψ model that did not "
+        "see it. Circles are one participant's fixations; the measures use everyone's."
+    )
+    blocks.append(page.figure(charts.measure_chart(pair, result.psi[pair.stimulus.name]), caption))
     return Section("Summary", blocks)
+
+
+def _worst_first(result: Evaluation) -> list[Pair]:
+    """By score; by error if there are no ratings."""
+    rated = [pair for pair in result.study.pairs if np.isfinite(pair.score)]
+    return sorted(rated, key=lambda pair: pair.score) or sorted(
+        result.study.pairs, key=lambda pair: -pair.error.mean()
+    )
 
 
 def _attention(result: Evaluation, test: str) -> Section:
@@ -143,8 +156,7 @@ def _ratings(result: Evaluation) -> Section:
 def _rules(result: Evaluation) -> Section:
     counts = result.rules.pivot_table("rules", ["test", "fold"], "model", sort=False)
     blocks = [_table(counts.astype("Int64"), "Rules in each SONFIN, as in Table A.1.")]
-    # Unrated pairs are ranked by their error.
-    ranked = sorted(result.study.pairs, key=lambda p: (np.nan_to_num(p.score), -p.error.mean()))
+    ranked = _worst_first(result)
     for kind, pair in (("worst", ranked[0]), ("best", ranked[-1])):
         model = result.psi[pair.stimulus.name]
         caption = (

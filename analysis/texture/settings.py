@@ -55,7 +55,7 @@ class SonfinSettings(Settings):
 class RatingSonfinSettings(SonfinSettings):
     """With one sample per pair, there is data for a few broad rules only."""
 
-    beta: float | None = Field(default=0.06, gt=0)
+    beta: float | None = Field(default=0.12, gt=0)
     ridge: float = Field(default=0.02, gt=0)
 
 

@@ -27,6 +27,11 @@ from gazerig.stimuli.sets import Stimulus
 
 MIN_PAIRS = 4
 CACHE = ".texture-cache"
+NORMALISATIONS = {
+    "standard": "standardised to mean 0 and SD 1 over all the syntheses of each input",
+    "peak": "divided by the greatest error among each input's syntheses",
+    "raw": "raw",
+}
 
 logger = logging.getLogger(__name__)
 
@@ -76,6 +81,7 @@ class Study:
     rating_scale: tuple[float, float]
     simulated: bool
     notes: list[str]
+    normalisation: str = "raw"
 
     def __repr__(self) -> str:
         return f"<Study: {len(self.pairs)} pairs, {len(self.participants)} participants>"
@@ -85,13 +91,30 @@ class Study:
         edges = {pair.stimulus.input: pair.edges for pair in self.pairs}
         return pd.DataFrame([{"input": name} | own.model_dump() for name, own in edges.items()])
 
-    def normalised(self) -> Study:
-        """With each error map divided by the greatest error among its input's syntheses."""
-        peaks: dict[str, float] = {}
+    def normalised(self, method: str = "standard") -> Study:
+        """With the error maps of each input's syntheses put on one scale: see `NORMALISATIONS`.
+
+        A lone synthesis scaled by itself would lose the size of its errors, which is what the
+        rating model goes by. So if an input has only one, all errors stay raw, with a note.
+        """
+        if method == "raw":
+            return self
+        groups: dict[str, list[np.ndarray]] = {}
         for pair in self.pairs:
-            peaks[pair.stimulus.input] = max(peaks.get(pair.stimulus.input, 0), pair.error.max())
-        pairs = [replace(p, error=p.error / (peaks[p.stimulus.input] or 1)) for p in self.pairs]
-        return replace(self, pairs=pairs)
+            groups.setdefault(pair.stimulus.input, []).append(pair.error.ravel())
+        if lone := [name for name, maps in groups.items() if len(maps) == 1]:
+            note = f"Errors stay raw: normalising needs two syntheses of each input ({some(lone)})."
+            logger.warning("%s", note)
+            return replace(self, notes=[*self.notes, note])
+        scales = {}
+        for name, maps in groups.items():
+            pooled = np.concatenate(maps)
+            scales[name] = (0, pooled.max()) if method == "peak" else (pooled.mean(), pooled.std())
+        pairs = []
+        for pair in self.pairs:
+            zero, unit = scales[pair.stimulus.input]
+            pairs.append(replace(pair, error=(pair.error - zero) / (unit or 1)))
+        return replace(self, pairs=pairs, normalisation=method)
 
     def shuffled(self, seed: int) -> Study:
         """A control: each pair gets the gaze and score of another, at the same relative places."""

@@ -61,7 +61,7 @@ def train_textures(
             for p in rated
         ]
         rater = SonfinRegressor(**chosen.rating.model_dump(), random_state=seed)
-        rater.fit(x, [pair.score for pair in rated])
+        rater.fit(rating.as_inputs(x), [pair.score for pair in rated])
         inputs = {pair.stimulus.input_path: pair.edges for pair in study.pairs}
         model = TextureModel(
             format_version=1,
@@ -82,7 +82,7 @@ def train_textures(
             "Attention model",
             *attention.regressor.rules(list(grid.FEATURES[features]), "intensity"),
             "Rating model",
-            *rater.rules(list(rating.FEATURES), "rating"),
+            *rater.rules(list(rating.INPUTS), "rating"),
         ]
         (stage / MODEL_FILE).write_text(model.model_dump_json(), encoding="utf-8")
         (stage / "rules.txt").write_text("\n".join(rules) + "\n", encoding="utf-8")

@@ -14,7 +14,7 @@ from gazerig.analysis.metrics import auc, nss, percentile_rate, roc_curve
 from gazerig.analysis.pipeline.parallel import Workers
 from gazerig.analysis.sonfin.regressor import SonfinRegressor
 from gazerig.analysis.texture.attention import MODELS, Layers, Learnt, fit_attention
-from gazerig.analysis.texture.rating import rating_features, whole_scores
+from gazerig.analysis.texture.rating import as_inputs, rating_features, whole_scores
 from gazerig.analysis.texture.settings import TextureSettings
 from gazerig.analysis.texture.statistics import rating_statistics
 from gazerig.analysis.texture.study import Pair, Study
@@ -143,9 +143,8 @@ def validate(
     scores, curves, ratings, rules = [], [], [], []
     psi: dict[str, Learnt] = {}
     with warnings.catch_warnings():
-        warnings.simplefilter(
-            "ignore", ConvergenceWarning
-        )  # the MLP's steps are limited on purpose
+        # The MLP's steps are limited on purpose.
+        warnings.simplefilter("ignore", ConvergenceWarning)
         fitted = workers.map(
             lambda fold, model: fit_attention(model, fold.training, settings, seed=seed),
             tasks,
@@ -212,8 +211,8 @@ def _rate(
             for pair in training + testing
         ]
         model = SonfinRegressor(**settings.rating.model_dump(), random_state=seed)
-        model.fit(x[: len(training)], known)
-        predicted.append(np.clip(model.predict(x[len(training) :]), *scale))
+        model.fit(as_inputs(x[: len(training)]), known)
+        predicted.append(np.clip(model.predict(as_inputs(x[len(training) :])), *scale))
         sizes.append((fold.test, fold.number, name, model.n_rules_))
     # Of all constants, the median has the least absolute error.
     rows = [

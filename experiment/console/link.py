@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 _SEND_EVERY_S = 0.03
 _RESTARTS = 5
-_GOODBYE_S = 2.0
+_START_S, _GOODBYE_S = 20.0, 2.0
 # -P would need Python 3.11; without it a lab's own `socket.py` could hide the real one.
 _START = "import sys; del sys.path[0]; from gazerig.experiment.console.server import main; main()"
 
@@ -32,6 +32,7 @@ _START = "import sys; del sys.path[0]; from gazerig.experiment.console.server im
 def open_console(address: str = "127.0.0.1") -> Iterator["ConsoleLink"]:
     """Serve the console at HOST or HOST:PORT for the length of the block, and log its link."""
     link = ConsoleLink(*_claim(address))
+    link.listening.wait(_START_S)
     log.info("Operator console: %s", link.url)
     if not ipaddress.ip_address(link.host).is_loopback:
         import segno
@@ -59,7 +60,7 @@ class ConsoleLink:
         self.process: subprocess.Popen[bytes] | None = None
         self._state: dict[str, Any] = {}
         self._commands: deque[Command] = deque(maxlen=256)
-        self._closing = threading.Event()
+        self.listening, self._closing = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._serve, name="console", daemon=True)
         self._thread.start()
 
@@ -110,6 +111,8 @@ class ConsoleLink:
 
     def _read(self, pipe: IO[bytes]) -> None:
         with pipe:
+            pipe.readline()
+            self.listening.set()
             for line in pipe:
                 with suppress(ValueError):  # The last line of a killed server may be torn.
                     self._commands.append(json.loads(line))

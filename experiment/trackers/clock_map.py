@@ -10,9 +10,10 @@ from gazerig.session.schema import Samples
 
 # Minutes of readings: enough to average jitter out, and short enough to follow a warming crystal.
 WINDOW = 240
-EXPECTED_DRIFT = 200e-6
+EXPECTED_DRIFT = 100e-6
 LARGEST_DRIFT = 1e-3
-BEST_READING_S = 50e-6
+BEST_READING_S = 30e-6
+SHORTEST_PAUSE_S = 0.05
 JUMP_S = 0.05
 # A new fit takes over at this many seconds per second, so no interval looks like a lost sample.
 SLEW = 0.05
@@ -25,7 +26,7 @@ class ClockMap:
     A reply was made at some moment of its round trip, so a slow trip says little. Each reading
     is weighted by how far its trip exceeds the quickest one, and drift is held near zero until
     the readings span enough time to measure it. An EyeLink's reply is an estimate that hides its
-    round trip, so a reading far from the others also counts for less.
+    round trip, so a reading that lies further from the others than is usual also counts for less.
     """
 
     def __init__(self) -> None:
@@ -49,12 +50,13 @@ class ClockMap:
         middle_s, trip_s = (sent_s + received_s) / 2, received_s - sent_s
         self._readings.append((device_s, middle_s - device_s, trip_s))
         device, offset, trip = np.array(self._readings).T
-        doubt_s = BEST_READING_S + (trip - trip.min()) / 2
+        delay_s = (trip - trip.min()) / 2
+        trust = (BEST_READING_S + trip.min() / 4 + delay_s) ** -2
         level = offset - self._slope * (device - device_s)
-        order = level.argsort()
-        mass = (doubt_s[order] ** -2).cumsum()
-        median = level[order[mass.searchsorted(mass[-1] / 2)]]
-        weight = np.maximum(doubt_s, np.abs(level - median)) ** -2
+        miss_s = np.abs(level - _median(level, trust))
+        usual_s = max(BEST_READING_S, 1.48 * _median(miss_s, trust))
+        # The weights of Student's t with four degrees of freedom.
+        weight = 1 / (usual_s**2 + delay_s**2 / 3 + miss_s**2 / 4)
         self._origin_s = float(weight @ device / weight.sum())
         self._offset_s = float(weight @ offset / weight.sum())
         lever = weight * (device - self._origin_s)
@@ -66,6 +68,11 @@ class ClockMap:
             "round_trip_s": trip_s,
             "residual_s": middle_s - float(self.to_session(device_s)),
         }
+
+    def pause_s(self, longest_s: float) -> float:
+        """How long the next reading can wait: briefly at first, while the drift is unknown."""
+        span_s = self._readings[-1][0] - self._readings[0][0] if self.ready else 0.0
+        return min(max(span_s / 8, SHORTEST_PAUSE_S), longest_s)
 
     def jumped(self, sent_s: float, device_s: float, received_s: float) -> bool:
         """Whether a reading cannot come from the clock that gave the earlier ones."""
@@ -102,3 +109,9 @@ class ClockMap:
         """Forget the readings, as the device's clock may have started again."""
         self._readings.clear()
         self._last_device_s, self._slope = None, 0.0
+
+
+def _median(values: NDArray[np.float64], weights: NDArray[np.float64]) -> float:
+    order = values.argsort()
+    mass = weights[order].cumsum()
+    return float(values[order[mass.searchsorted(mass[-1] / 2)]])

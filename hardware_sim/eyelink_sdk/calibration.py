@@ -1,4 +1,4 @@
-"""Camera set-up, as by an operator who presses C at once and Esc when it is done."""
+"""Camera set-up, as by an operator who presses C after a moment, and Esc when it is done."""
 
 import random
 from typing import Any
@@ -19,6 +19,7 @@ _LAYOUTS: dict[str, list[Any]] = {
     "HV13": _CROSS + _CORNERS + [(x / 2, y / 2) for x, y in _CORNERS],
 }
 _LOOKS_PER_TARGET = 10
+_OPERATOR_S = 1.0
 
 
 def calibrate(host: HostPC, device: Device, graphics: Any) -> int:
@@ -38,6 +39,7 @@ def calibrate(host: HostPC, device: Device, graphics: Any) -> int:
 
     draw("setup_cal_display")
     draw("clear_cal_display")
+    device.clock.sleep(_OPERATOR_S)
     try:
         for x, y in places:
             x_px = round((left + right + x * _AREA[0] * (right - left)) / 2)

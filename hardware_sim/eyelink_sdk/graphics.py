@@ -20,17 +20,21 @@ class PlainGraphics:
         from psychopy import visual
 
         self._window, (self._w, self._h) = win, win.size
-        self._ring = visual.Circle(win, radius=self._w / 170, lineWidth=self._w / 256, units="pix")
+        self._discs = [
+            visual.Circle(win, radius=self._w / part, lineColor=None, units="pix")
+            for part in (128, 256)
+        ]
 
     def fixMacRetinaDisplay(self) -> None:
         self._w, self._h = self._w // 2, self._h // 2
 
     def setCalibrationColors(self, foreground_color: Any, background_color: Any) -> None:
-        self._ring.lineColor, self._ring.fillColor = foreground_color, background_color
+        self._discs[0].fillColor, self._discs[1].fillColor = foreground_color, background_color
 
     def draw_cal_target(self, x: float, y: float) -> None:
-        self._ring.pos = x - self._w / 2, self._h / 2 - y
-        self._ring.draw()
+        for disc in self._discs:
+            disc.pos = x - self._w / 2, self._h / 2 - y
+            disc.draw()
         self._window.flip()
 
     def clear_cal_display(self) -> None:

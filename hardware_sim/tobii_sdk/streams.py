@@ -13,7 +13,7 @@ from gazerig.hardware_sim.tobii_sdk.gaze import gaze_rows, system_us
 GAZE, SYNC, ERRORS, NOTIFICATIONS, POSITION_GUIDE = 1, 3, 4, 5, 8
 # Round trips are frequent at first, and then rarer.
 _EARLY_SYNCS, _EARLY_SYNC_S, _LATER_SYNC_S = 16, 0.05, 2.0
-_PERIOD_S, _HEAD_EVERY_S = 0.004, 0.1
+_PERIOD_S, _HEAD_EVERY_S, _REAL_LEAD_S = 0.004, 0.1, 0.0005
 
 
 class Streams:
@@ -116,12 +116,13 @@ class PacedClock:
     def __init__(self, clock: Clock, streams: Streams):
         self.speed, self._clock, self._streams = clock.speed, clock, streams
         self._caught_up_s = -math.inf
+        # Not at every look, or the wait would fall inside each of the adapter's clock readings.
+        self._lead_s = _PERIOD_S if math.isinf(clock.speed) else _REAL_LEAD_S * clock.speed
 
     def now(self) -> float:
-        now_s = self._clock.now()
-        if self.speed > 1 and now_s > self._caught_up_s + _PERIOD_S:
+        if self.speed > 1 and self._clock.now() > self._caught_up_s + self._lead_s:
             self._catch_up()
-        return now_s
+        return self._clock.now()
 
     def sleep(self, seconds: float) -> None:
         self._clock.sleep(seconds)

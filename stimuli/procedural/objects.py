@@ -30,7 +30,10 @@ def build_object(specs: list[Spec]) -> Model:
 
 
 def _parts(spec: Spec, rng: np.random.Generator) -> Iterator[Part]:
-    grid = _surface(spec, 96 if " " in spec["paint"] else 48) * spec.get("scale", 1)
+    # A pattern needs a fine grid, and a small plain part only a coarse one.
+    small = np.ptp(_surface(spec, 12), axis=(0, 1)).max() < 0.7
+    steps = 96 if " " in spec["paint"] else 24 if small else 48
+    grid = _surface(spec, steps) * spec.get("scale", 1)
     rows, columns = grid.shape[:2]
     corner = np.arange(rows * columns).reshape(rows, columns)
     a, b = corner[:-1].ravel(), np.roll(corner[:-1], -1, axis=1).ravel()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import logging
+import unicodedata
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -17,25 +18,23 @@ logger = logging.getLogger(__name__)
 
 
 class Assets:
-    """Finds files beside `model`. Nothing is ever fetched from a network."""
+    """Finds files in `folders`, at first that of `model`. Nothing is ever fetched from a network."""
 
     def __init__(self, model: Path):
         self.model = model
+        self.folders = [model.parent]
         self.problems: list[str] = []
 
     def find(self, name: str) -> Path | None:
         """The file named, allowing for backslashes, letter case and its author's own folders."""
         *folders, file = PureWindowsPath(name.strip().strip('"') or "?").parts
-        folder, typed = self.model.parent, "/".join(folders)
-        places = [] if PureWindowsPath(name).anchor else [folder / typed]
-        places += [
-            folder,
-            *(path for path in sorted(folder.iterdir()) if path.name.lower() == "textures"),
-        ]
-        for place in filter(Path.is_dir, places):
-            alike = [path for path in place.iterdir() if path.name.casefold() == file.casefold()]
-            if files := sorted(filter(Path.is_file, alike), key=lambda path: path.name != file):
-                return files[0]
+        typed = [] if PureWindowsPath(name.strip(' "')).anchor else folders
+        for steps in (typed, [], ["textures"]):
+            for place in self.folders:
+                for step in [*steps, file]:
+                    place = _child(place, step)
+                if place.is_file():
+                    return place
         return None
 
     def read(self, name: str) -> bytes | None:
@@ -45,10 +44,15 @@ class Assets:
         self.problems.append(f"{name} is missing")
         return None
 
-    def texture(self, source: bytes | Image.Image, name: str) -> np.ndarray | None:
+    def picture(self, name: str) -> np.ndarray | None:
+        """The texture in the file named, or None after noting what is wrong."""
+        content = self.read(name)
+        return None if content is None else self.texture(content, name)
+
+    def texture(self, content: bytes, name: str) -> np.ndarray | None:
         """uint8 RGBA, or None after noting that it cannot be decoded."""
         try:
-            image = Image.open(io.BytesIO(source)) if isinstance(source, bytes) else source
+            image: Image.Image = Image.open(io.BytesIO(content))
             image.draft(None, (_MAX_TEXTURE_PX, _MAX_TEXTURE_PX))
             if image.mode.startswith("I"):  # Pillow would clip 16-bit grey to white
                 image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
@@ -69,3 +73,15 @@ class Assets:
                     "--allow-missing-textures to render those parts in a plain colour."
                 )
             logger.warning("%s: %s. Those parts have a plain colour.", self.model, problems)
+
+
+def _child(folder: Path, name: str) -> Path:
+    """`folder / name`, or else the entry that differs from it only in case or Unicode form."""
+    if (folder / name).exists() or not folder.is_dir():
+        return folder / name
+    alike = (path for path in sorted(folder.iterdir()) if _folded(path.name) == _folded(name))
+    return next(alike, folder / name)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gazerig.session.errors import GazerigError
-from gazerig.stimuli.render.model import Model
+from gazerig.stimuli.render.model import OPAQUE, Model
 from gazerig.stimuli.render.raster import LINEAR, SAMPLES, draw_points, draw_triangles, shade
 
 VIEWS_DEG = (0, 90, 180, 270)
@@ -96,12 +96,13 @@ def render_view(
     mask = np.zeros((height, width), bool)
     seen = np.full((_BAND_PX * SAMPLES, (right - left) * SAMPLES), -1, np.int32)
     lights, ground = _LIGHTS @ turn, float(LINEAR[framing.background])
+    cutoffs = None if (model.cutoffs == OPAQUE).all() else model.cutoffs
     for band in range(max(first.min(), 0), min(last.max() + 1, math.ceil(height / _BAND_PX))):
         chosen, top = np.flatnonzero((first <= band) & (band <= last)), band * _BAND_PX * SAMPLES
         chosen = chosen.astype(np.uint32)
         nearness, points = np.zeros(seen.shape, np.float32), is_point[chosen]
         if not points.all():
-            draw_triangles(model, screen, chosen[~points], top, nearness, seen)
+            draw_triangles(model, screen, chosen[~points], top, cutoffs, nearness, seen)
         if points.any():
             draw_points(model, screen, chosen[points], top, focal, nearness, seen)
         window = np.s_[band * _BAND_PX : (band + 1) * _BAND_PX, left:right]

@@ -44,7 +44,10 @@ def read_gltf(assets: Assets) -> list[Part]:
                 continue
             weights = node.get("weights", mesh.get("weights", []))
             positions = _morphed(file, primitive, "POSITION", weights)
-            if (vertices := vertices + len(positions)) > MAX_VERTICES:
+            faces = _faces(file, primitive, len(positions))
+            # Counted as they come, because a small file can show one mesh any number of times.
+            vertices += max(len(positions), 0 if faces is None else len(faces) // 2)
+            if vertices > MAX_VERTICES:
                 raise ValueError(f"it has over {MAX_VERTICES:,} vertices")
             skinned = "skin" in node and "JOINTS_0" in attributes
             pose = _skin(file, node["skin"], attributes, world) if skinned else matrix
@@ -55,9 +58,7 @@ def read_gltf(assets: Assets) -> list[Part]:
                 normals = _apply(cofactors, _morphed(file, primitive, "NORMAL", weights))
                 normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-300
             positions = _apply(linear, positions) + pose[..., :3, 3]
-            part = Part(
-                positions, _faces(file, primitive, len(positions)), to_linear(PLASTER), normals
-            )
+            part = Part(positions, faces, to_linear(PLASTER), normals)
             _paint(file, primitive, part)
             parts.append(part)
     return parts
@@ -107,9 +108,8 @@ def _skin(file: GltfFile, index: int, attributes: Json, world: dict[int, np.ndar
         np.hstack([file.array(attributes[prefix + group]) for group in groups])
         for prefix in ("JOINTS_", "WEIGHTS_")
     )
-    weights = (
-        weights + np.eye(1, weights.shape[1]) * 1e-9
-    )  # a vertex with no weights follows its first joint
+    # A vertex with no weights follows its first joint.
+    weights = weights + np.eye(1, weights.shape[1]) * 1e-9
     weights /= weights.sum(axis=1, keepdims=True)
     return sum(joints[j, :3] * w[:, None, None] for j, w in zip(which.T, weights.T, strict=True))
 

@@ -14,10 +14,11 @@ from gazerig.session.errors import GazerigError
 from gazerig.stimuli.render.assets import Assets
 
 Json = dict[str, Any]
-MAX_VERTICES = 30_000_000
+MAX_VERTICES = 10_000_000
 _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
-_COMPRESSIONS = ("draco", "meshopt", "basisu")
+# Without these, a model would come out as noise or with parts left out.
+_UNREAD = ("draco", "meshopt", "basisu", "gpu_instancing")
 
 
 class GltfFile:
@@ -38,9 +39,10 @@ class GltfFile:
         if not str(self.json["asset"]["version"]).startswith("2"):
             raise ValueError("it is not glTF version 2")
         for extension in self.json.get("extensionsRequired", []):
-            if any(word in extension for word in _COMPRESSIONS):
+            if any(word in extension for word in _UNREAD):
                 raise GazerigError(
-                    f"{assets.model} is compressed with {extension}. Export it without compression."
+                    f"{assets.model} needs {extension}, which is not read here. Export it "
+                    "without compression or GPU instances."
                 )
         if binary and "uri" not in self.json["buffers"][0]:
             self._buffers[0] = binary
@@ -49,7 +51,7 @@ class GltfFile:
         """An accessor as (count, components), with normalised integers scaled to 0-1."""
         accessor = self.json["accessors"][index]
         shape = accessor["count"], _WIDTHS[accessor["type"]]
-        if shape[0] > 6 * MAX_VERTICES:
+        if shape[0] * shape[1] > 6 * MAX_VERTICES:
             raise ValueError(f"it has over {MAX_VERTICES:,} vertices")
         kind = accessor["componentType"]
         if "bufferView" in accessor:

@@ -6,33 +6,35 @@ import pkgutil
 import struct
 from pathlib import Path
 
+import numpy as np
+
 from gazerig.session.errors import GazerigError
 from gazerig.stimuli.render.assets import Assets
-from gazerig.stimuli.render.model import AXES, Model, build_model
+from gazerig.stimuli.render.model import Model, build_model
 
-# By name, so that a glTF or OBJ file does not wait for trimesh to be imported.
+# By name, so that only an STL file waits for trimesh to be imported.
 READERS = {
     ".glb": "gltf:read_gltf",
     ".gltf": "gltf:read_gltf",
     ".obj": "obj:read_obj",
-    ".ply": "scans:read_ply",
-    ".stl": "scans:read_stl",
+    ".ply": "ply:read_ply",
+    ".stl": "stl:read_stl",
 }
 MAX_BYTES = 10**9
 
 
 def load_model(path: Path, *, up: str = "y", allow_missing_textures: bool = False) -> Model:
     """Read a file whose suffix is in `READERS`, and stand it on the axis `up`."""
-    if up.removeprefix("-") not in AXES:
-        raise GazerigError(f"The up axis is {up!r}. Give x, y, z, -x, -y or -z.")
     if path.stat().st_size > MAX_BYTES:
         raise GazerigError(f"{path} is larger than 1 GB. Reduce it to a few million vertices.")
     read = pkgutil.resolve_name(f"gazerig.stimuli.render.{READERS[path.suffix.lower()]}")
     assets = Assets(path)
     try:
-        model = build_model(read(assets), up=up)
+        with np.errstate(all="ignore"):  # numbers that are not finite are dealt with later
+            model = build_model(read(assets), up=up)
     except (
         ValueError,
+        ArithmeticError,
         LookupError,
         TypeError,
         AttributeError,

@@ -15,7 +15,7 @@ PLASTER = (226, 214, 192)
 REPEAT, CLAMP, MIRROR = 0, 1, 2
 # `Part.cutoff` for a surface that ignores alpha, and for one that is see-through in proportion.
 OPAQUE, BLEND = 0.0, -1.0
-AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1)}
+UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
 
 
 @dataclass
@@ -57,14 +57,20 @@ class Model(NamedTuple):
 
 def to_linear(srgb: np.ndarray | Sequence[float]) -> np.ndarray:
     """sRGB levels (0-255) as linear light (0-1). A fourth channel is alpha, and is only scaled."""
-    level = np.asarray(srgb, np.float32) / 255
+    level = np.clip(srgb, 0, 255).astype(np.float32) / 255
     light = np.where(level <= 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4)
     alpha = level[..., 3:] if level.shape[-1] == 4 else np.ones_like(level[..., :1])
     return np.concatenate([light[..., :3], alpha], axis=-1)
 
 
+def as_levels(colours: np.ndarray) -> np.ndarray:
+    """Colours on a scale of 0-1, 0-255 or 0-65535, told apart by the brightest, as 0-255."""
+    brightest = np.nanmax(colours, initial=0)
+    return colours * (255 if brightest <= 1.001 else 1 if brightest < 256 else 255 / 65535)
+
+
 def build_model(parts: Sequence[Part], *, up: str = "y") -> Model:
-    """Merge parts, turning the axis `up` (x, y, z, -x, -y or -z) to the vertical.
+    """Merge parts, turning the axis `up` (one of `UP_AXES`) to the vertical.
 
     Raises ValueError if they hold nothing that can be drawn.
     """
@@ -141,6 +147,6 @@ def _drawable(part: Part) -> Part:
 
 def _upright(up: str) -> np.ndarray:
     """The rotation that takes `up` to +y. A z-up model's front (-y) comes to face the camera."""
-    vertical = np.array(AXES[up[-1]]) * (-1 if up[0] == "-" else 1)
+    vertical = np.eye(3)["xyz".index(up[-1])] * (-1 if up[0] == "-" else 1)
     right = np.array((0, -vertical[0], 0) if up[-1] == "x" else (1, 0, 0))
     return np.array([right, vertical, np.cross(right, vertical)], float)

@@ -78,7 +78,7 @@ def point_spacing_and_normals(points: np.ndarray) -> tuple[np.ndarray, np.ndarra
         # Points near each other keep the search in the processor's cache.
         chunk = tree.indices[start : start + _CHUNK]
         distances, neighbours = tree.query(distinct[chunk], ranks, workers=-1)
-        radii[chunk] = distances[:, -1] * 0.9
+        radii[chunk] = distances[:, -1]
         spread = distinct[neighbours]
         spread -= spread.mean(axis=1, keepdims=True)
         normals[chunk] = np.linalg.eigh(spread.transpose(0, 2, 1) @ spread)[1][..., 0]

@@ -6,6 +6,7 @@ texture in silence.
 
 from __future__ import annotations
 
+import logging
 import re
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gazerig.stimuli.render.assets import Assets
-from gazerig.stimuli.render.model import BLEND, OPAQUE, PLASTER, Part, to_linear
+from gazerig.stimuli.render.model import BLEND, OPAQUE, PLASTER, Part, as_levels, to_linear
 from gazerig.stimuli.render.polygons import triangulate
 
 _MAP_OPTION = re.compile(r"-(mm|[ost])((?:\s+[-+\d.e]+(?=\s))+)\s+|-\w+\s+\S+\s+")
@@ -29,30 +30,39 @@ class _Material:
     cutout: str = ""
 
 
+_NO_MATERIAL = _Material()
+# What exporters write for faces that have no material.
+_PLACEHOLDERS = ("", "none", "(null)", "default")
+logger = logging.getLogger(__name__)
+
+
 def read_obj(assets: Assets) -> list[Part]:
     """A part for each material, or one of points if the file has no faces."""
     file = _Statements(assets.model.read_bytes())
-    numbers, counts = file.words("v", pa.float64())
-    positions, colours = _columns(numbers, counts, 0, 3), None
+    numbers, counts = file.numbers("v")
+    positions, colours = _columns(numbers, counts, 3), None
     if (coloured := counts >= 6).any():
         levels = np.full(positions.shape, np.nan)
         levels[coloured] = numbers[(np.cumsum(counts) - counts)[coloured, None] + [3, 4, 5]]
-        levels *= 255 if np.nanmax(levels) <= 1.001 else 1
-        colours = to_linear(np.where(np.isnan(levels), PLASTER, levels))
-    directions = _columns(*file.words("vn", pa.float64()), 0, 3)
+        colours = to_linear(np.where(np.isnan(levels), PLASTER, as_levels(levels)))
+    directions = _columns(*file.numbers("vn"), 3)
     if not file.has("f").any():
         normals = directions if len(directions) == len(positions) else None
         return [Part(positions, None, to_linear(PLASTER) if colours is None else colours, normals)]
 
-    uv = _columns(*file.words("vt", pa.float64()), 0, 2) * (1, -1) + (0, 1)
+    uv = _columns(*file.numbers("vt"), 2) * (1, -1) + (0, 1)
     (vertex, coordinate, direction), counts = file.corners()
     triangles, polygon = triangulate(positions[vertex], counts)
     materials = _read_materials(assets, file.texts("mtllib"))
+    by_case = {name.casefold(): material for name, material in materials.items()}
     codes, names = pd.factorize(np.array(["", *file.texts("usemtl")]))
     used = codes[np.cumsum(file.has("usemtl"))[file.has("f")]][polygon]
     parts, textures = [], {}
     for code, rows in pd.Series(used).groupby(used).indices.items():
-        material = materials.get(names[code], _Material())
+        name = names[code]
+        material = materials.get(name) or by_case.get(name.casefold(), _NO_MATERIAL)
+        if materials and material is _NO_MATERIAL and name.casefold() not in _PLACEHOLDERS:
+            logger.warning("%s: its MTL file has no material %r.", assets.model, name)
         corners = triangles[rows].ravel()
         textured = bool(material.picture) and bool((coordinate[corners] >= 0).any())
         smooth = bool((direction[corners] >= 0).all())
@@ -81,20 +91,22 @@ def read_obj(assets: Assets) -> list[Part]:
     return parts
 
 
-def _columns(numbers: np.ndarray, counts: np.ndarray, start: int, stop: int) -> np.ndarray:
-    if (counts < stop).any():
-        raise ValueError(f"a vertex line has fewer than {stop} numbers")
-    return numbers[(np.cumsum(counts) - counts)[:, None] + np.arange(start, stop)]
+def _columns(numbers: np.ndarray, counts: np.ndarray, width: int) -> np.ndarray:
+    if (counts < width).any():
+        raise ValueError(f"a vertex line has fewer than {width} numbers")
+    return numbers[(np.cumsum(counts) - counts)[:, None] + np.arange(width)]
 
 
 class _Statements:
     """The lines of an OBJ file as words, split by Arrow so that no Python loop sees them."""
 
     def __init__(self, content: bytes):
-        text = re.sub(r"\\\r?\n", " ", content.decode("utf-8-sig", "replace"))
+        text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+        text = text.replace("\\\n", " ")
         lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
-        if "#" in text:  # within a name, such as "Material#25", it starts no comment
-            lines = pc.list_element(pc.split_pattern(lines, " # ", max_splits=1), 0)
+        if re.search(r"#(?<=[^\n]#)", text):
+            # Within a name, such as "Material #25", it starts no comment.
+            lines = pc.replace_substring_regex(lines, r"^(\s*[vf][^#]*)#.*|\s#\s.*", r"\1")
         self._lines = pc.ascii_trim_whitespace(lines)
         self._words = pc.ascii_split_whitespace(self._lines)
         self._keywords = pc.list_element(self._words, 0)
@@ -107,10 +119,10 @@ class _Statements:
         lines = self._lines.filter(self.has(keyword)).to_pylist()
         return [line.removeprefix(keyword).strip() for line in lines]
 
-    def words(self, keyword: str, kind: pa.DataType) -> tuple[np.ndarray, np.ndarray]:
+    def numbers(self, keyword: str) -> tuple[np.ndarray, np.ndarray]:
         """All the numbers after the keyword, and how many each line has."""
         words, counts = self._after(keyword)
-        return pc.cast(words, kind).to_numpy(), counts
+        return pc.cast(pc.replace_substring(words, ",", "."), pa.float64()).to_numpy(), counts
 
     def corners(self) -> tuple[list[np.ndarray], np.ndarray]:
         """Each corner's vertex, texture coordinate and normal (-1 if none); corners per face."""
@@ -147,16 +159,19 @@ def _read_materials(assets: Assets, libraries: list[str]) -> dict[str, _Material
         # One name with spaces in it, or several names.
         several = not assets.find(line) and all(n.lower().endswith(".mtl") for n in line.split())
         for name in line.split() if several else [line]:
+            if path := assets.find(name):  # its textures are named from its own folder
+                assets.folders.append(path.parent)
             for statement in (assets.read(name) or b"").decode("utf-8-sig", "replace").splitlines():
                 keyword, rest = [*statement.split(" # ")[0].strip().split(maxsplit=1), "", ""][:2]
+                numbers = rest.replace(",", ".").split()
                 match keyword.lower():
                     case "newmtl":
                         material = materials[rest] = _Material()
-                    case "kd":
-                        material.colour = tuple(255 * float(x) for x in (rest.split() * 3)[:3])
+                    case "kd" if numbers and not numbers[0].isalpha():
+                        material.colour = tuple(255 * float(x) for x in (numbers * 3)[:3])
                     case "d":
                         # Some exporters write 0 for opaque, and nobody means an invisible part.
-                        material.opacity = float(rest.split()[-1]) or 1.0
+                        material.opacity = float(numbers[-1]) or 1.0
                     case "map_kd":
                         material.picture = rest
                     case "map_d":
@@ -176,8 +191,7 @@ def _texture(
                 values = [float(value) for value in option[2].split()[:2]]
                 options[option[1]][: len(values)] = values
             name = name[option.end() :]
-        content = assets.read(name)
-        return None if content is None else assets.texture(content, name)
+        return assets.picture(name)
 
     alpha, texture = load(cutout) if cutout else None, load(picture)
     if texture is not None and alpha is not None:

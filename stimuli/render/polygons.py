@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+_MOST_CORNERS = 5000
+
 
 def triangulate(corners: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return triangles as indices into `corners`, and the polygon that each came from.
@@ -29,6 +31,8 @@ def triangulate(corners: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np
 
 
 def _clip_ears(outline: np.ndarray, normal: np.ndarray) -> np.ndarray:
+    if len(outline) > _MOST_CORNERS:
+        raise ValueError(f"a concave face has over {_MOST_CORNERS} corners; triangulate it")
     axis = int(abs(normal).argmax())
     flat = outline[:, (axis + 1) % 3] + 1j * outline[:, (axis + 2) % 3] * np.sign(normal[axis])
     left, triangles, failures = list(range(len(flat))), [], 0

@@ -29,10 +29,15 @@ def draw_triangles(
     screen: np.ndarray,
     chosen: np.ndarray,
     top: int,
+    cutoffs: np.ndarray | None,
     nearness: np.ndarray,
     seen: np.ndarray,
 ) -> None:
-    """Record in `seen` the nearest of the `chosen` faces, for the rows of samples from `top` on."""
+    """Record in `seen` the nearest of the `chosen` faces, for the rows of samples from `top` on.
+
+    `cutoffs` is None for an opaque model: the alpha test is then not compiled, and the innermost
+    loop is vectorised.
+    """
     for face in chosen:
         a, b, c = model.faces[face, 0], model.faces[face, 1], model.faces[face, 2]
         # Two faces walk their shared edge from the same end, so no sample falls between them.
@@ -42,36 +47,31 @@ def draw_triangles(
             b, c = c, b
         if screen[a, 1] > screen[b, 1]:
             a, b = b, a
-        cutoff = model.cutoffs[model.part_of_face[face]]
-        for y in range(
-            max(math.ceil(screen[a, 1]), top), min(math.ceil(screen[c, 1]), top + len(seen))
-        ):
-            left, left_near = _on_edge(screen, a, c, y)
-            upper = y < screen[b, 1]
-            right, right_near = _on_edge(screen, a if upper else b, b if upper else c, y)
-            if left > right:
-                left, left_near, right, right_near = right, right_near, left, left_near
-            slope = (right_near - left_near) / (right - left)
-            start, stop = max(math.ceil(left), 0), min(math.ceil(right), seen.shape[1])
-            if stop <= start:
-                continue
-            nears, faces = nearness[y - top, start:stop], seen[y - top, start:stop]
-            first, step = np.float32(left_near + slope * (start - left)), np.float32(slope)
-            if cutoff == OPAQUE:
-                for i in range(stop - start):  # free of branches, so that it is vectorised
-                    near = first + step * np.float32(i)
-                    faces[i] = np.int32(face) if near > nears[i] else faces[i]
-                    nears[i] = max(near, nears[i])
-                continue
-            for i in range(stop - start):
-                near, x = first + step * np.float32(i), start + i
-                if near > nears[i]:
-                    p, q, r, _ = _weights(model, screen, face, float(x), float(y))
-                    # A see-through face covers a share of each pixel's nine samples.
-                    rank = (y % SAMPLES * SAMPLES + x % SAMPLES) * 4 % SAMPLES**2
-                    bar = cutoff if cutoff > 0 else (rank + 0.5) / SAMPLES**2
-                    if _albedo(model, face, p, q, r)[3] >= bar:
-                        nears[i], faces[i] = near, face
+        ax, ay, bx, by, cy = screen[a, 0], screen[a, 1], screen[b, 0], screen[b, 1], screen[c, 1]
+        first, last = max(math.ceil(ay), top), min(math.ceil(cy), top + len(seen))
+        if last <= first:
+            continue
+        long, upper = (screen[c, 0] - ax) / (cy - ay), (bx - ax) / (by - ay)
+        lower = (screen[c, 0] - bx) / (cy - by)
+        # Nearness changes evenly down the long edge, and along each row.
+        fall = (screen[c, 2] - screen[a, 2]) / (cy - ay)
+        slope = (screen[b, 2] - screen[a, 2] - fall * (by - ay)) / (bx - ax - long * (by - ay))
+        for y in range(first, last):
+            one = ax + long * (y - ay)
+            other = ax + upper * (y - ay) if y < by else bx + lower * (y - by)
+            start = np.uint32(max(math.ceil(min(one, other)), 0))
+            count = min(math.ceil(max(one, other)), seen.shape[1]) - np.int64(start)
+            row, step = np.uint32(y - top), np.float32(slope)
+            edge = np.float32(screen[a, 2] + fall * (y - ay) + slope * (start - one))
+            for i in range(count):
+                near, x = edge + step * np.float32(np.int32(i)), np.uint64(start) + np.uint64(i)
+                wins = near > nearness[row, x]
+                if cutoffs is not None:
+                    cutoff = cutoffs[model.part_of_face[face]]
+                    if wins and cutoff != OPAQUE:
+                        wins = _covers(model, screen, face, cutoff, start + i, y)
+                seen[row, x] = np.int32(face) if wins else seen[row, x]
+                nearness[row, x] = near if wins else nearness[row, x]
 
 
 @_compiled
@@ -179,13 +179,12 @@ def _is_empty(seen: np.ndarray, top: int, left: int) -> bool:
 
 
 @_helper
-def _on_edge(screen: np.ndarray, a: int, b: int, y: int) -> tuple[float, float]:
-    """The x and nearness at which the edge from vertex a down to b crosses row y."""
-    t = (y - screen[a, 1]) / (screen[b, 1] - screen[a, 1])
-    return (
-        screen[a, 0] + t * (screen[b, 0] - screen[a, 0]),
-        screen[a, 2] + t * (screen[b, 2] - screen[a, 2]),
-    )
+def _covers(model: Model, screen: np.ndarray, face: int, cutoff: float, x: int, y: int) -> bool:
+    """Whether a face with alpha is there at a sample. A see-through one takes a share of them."""
+    p, q, r, _ = _weights(model, screen, face, float(x), float(y))
+    rank = (y % SAMPLES * SAMPLES + x % SAMPLES) * 4 % SAMPLES**2
+    bar = cutoff if cutoff > 0 else (rank + 0.5) / SAMPLES**2
+    return _albedo(model, face, p, q, r)[3] >= bar
 
 
 @_helper

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from gazerig.session.errors import GazerigError
 from gazerig.session.progress import progress
 from gazerig.stimuli.render.camera import VIEWS_DEG, Framing, camera_distance, render_view
 from gazerig.stimuli.render.loading import READERS, load_model
-from gazerig.stimuli.render.model import Model
+from gazerig.stimuli.render.model import UP_AXES, Model
 from gazerig.stimuli.sets import MASK_SUFFIX, StimulusSet, load_stimuli
 from gazerig.stimuli.writing import (
     Paths,
@@ -35,6 +35,7 @@ def render_views(
     *,
     practice: Paths = (),
     up: str = "y",
+    up_for: Mapping[str, str] | None = None,
     framing: Framing | None = None,
     allow_missing_textures: bool = False,
     overwrite: bool = False,
@@ -42,17 +43,40 @@ def render_views(
     """Render each model from four cameras on its equator, and write the views as a set in `out`.
 
     `meshes` and `practice` are glTF, GLB, OBJ, PLY or STL files, or folders of them. `up` is the
-    files' vertical axis: x, y, z, -x, -y or -z. Each view is `<name>_<degrees>.png` with its
-    `.mask.png`; `stimuli.csv` and contact sheets in `_preview/` come with them. The set appears
-    whole or not at all, and replaces one already in `out` only with `overwrite`.
+    files' vertical axis: x, y, z, -x, -y or -z; `up_for` gives the exceptions, by model or file
+    name. Each view is `<name>_<degrees>.png` with its `.mask.png`; `stimuli.csv` and contact sheets
+    in `_preview/` come with them. The set appears whole or not at all, and replaces one already in
+    `out` only with `overwrite`.
     """
-    load = partial(load_model, up=up, allow_missing_textures=allow_missing_textures)
+    load = partial(load_model, allow_missing_textures=allow_missing_textures)
     sources = find_sources(meshes, practice, READERS, out=out)
     framing = framing or Framing()
-    models = [(name, partial(load, path), framing, flag) for name, path, flag in sources]
+    axes = _up_axes(sources, up, up_for or {})
+    models = [
+        (name, partial(load, path, up=axes[name]), framing, flag) for name, path, flag in sources
+    ]
     with new_set(out, overwrite=overwrite) as folder:
         write_views(models, folder)
     return load_stimuli(out)
+
+
+def _up_axes(
+    sources: Sequence[tuple[str, Path, bool]], up: str, up_for: Mapping[str, str]
+) -> dict[str, str]:
+    for axis in (up, *up_for.values()):
+        if axis.lower() not in UP_AXES:
+            raise GazerigError(f"The up axis is {axis!r}. Give one of {', '.join(UP_AXES)}.")
+    axes = {name: up.lower() for name, _, _ in sources}
+    for typed, axis in up_for.items():
+        meant = [
+            name
+            for name, path, _ in sources
+            if typed.casefold() in map(str.casefold, (name, path.stem, path.name))
+        ]
+        if not meant:
+            raise GazerigError(f"No model is called {typed!r}. Choose from {', '.join(axes)}.")
+        axes |= dict.fromkeys(meant, axis.lower())
+    return axes
 
 
 def write_views(

@@ -31,7 +31,7 @@ class Canvas:
         self._axes = axes[:, variances >= _LEAST_VARIANCE * variances.sum()].astype(np.float32)
         layers = self._layers(self.source)
         self._fft_shape = [fft.next_fast_len(n, real=True) for n in picture.shape[:2]]
-        self._spectra = self._transform(np.stack([*-2 * layers, (layers**2).sum(axis=0)])).conj()
+        self._spectra = self._transform(np.stack([*-2 * layers, (layers**2).sum(axis=0)]))
         self._energy: tuple[np.ndarray, np.ndarray] = (np.zeros(0, bool), np.zeros(0))
 
     def picture(self) -> np.ndarray:
@@ -49,22 +49,28 @@ class Canvas:
 
         Only the window's filled pixels count, so an empty window gives zeros.
         """
-        known = self.filled[window]
-        rows, columns = np.subtract(self.source.shape[:2], known.shape) + 1
+        # Turned half round, so that a convolution with the source gives the sums of products.
+        known = self.filled[window][::-1, ::-1]
+        height, width = self.source.shape[:2]
+        rows, columns = slice(known.shape[0] - 1, height), slice(known.shape[1] - 1, width)
         if not known.any():
-            return np.zeros((rows, columns), np.float32)
-        target = self._layers(self.colour[window]) * known
+            return np.zeros((height, width), np.float32)[rows, columns]
+        target = self._layers(self.colour[window])[:, ::-1, ::-1] * known
         # The source's energy under an overlap depends on its shape alone, which seldom changes.
         if not np.array_equal(known, self._energy[0]):
             self._energy = known.copy(), self._spectra[-1] * self._transform(known[None])[0]
-        product = self._energy[1].copy()
-        for source, layer in zip(self._spectra, self._transform(target), strict=False):
-            product += source * layer
-        sums = fft.irfft2(product.conj(), self._fft_shape, overwrite_x=True)
-        return np.maximum(sums[:rows, :columns] + (target**2).sum(), 0) / (3 * int(known.sum()))
+        products = self._transform(target)
+        products *= self._spectra[:-1]
+        total = products[0]
+        for term in (*products[1:], self._energy[1]):
+            total += term
+        sums = fft.irfft(fft.ifft(total, axis=0, overwrite_x=True)[rows], self._fft_shape[1])
+        sums = sums[:, columns] + (target**2).sum()
+        sums *= 1 / (3 * int(known.sum()))
+        return np.maximum(sums, 0, out=sums)
 
     def _layers(self, colour: np.ndarray) -> np.ndarray:
-        return np.einsum("yxc,ca->ayx", colour - self._mean, self._axes)
+        return np.moveaxis(colour @ self._axes, 2, 0) - (self._mean @ self._axes)[:, None, None]
 
     def _transform(self, layers: np.ndarray) -> np.ndarray:
         # Padding the rows only after they are transformed saves half the work.
@@ -80,7 +86,8 @@ class Canvas:
         """Mix a piece in. `share` (0-1 per pixel) is its weight where the canvas is filled."""
         share = np.where(self.filled[window], share, 1).astype(np.float32)
         self.colour[window] += share[..., None] * (self.patch(window, corner) - self.colour[window])
-        self.shift[window][share >= 0.5] = corner[0] - window[0].start, corner[1] - window[1].start
+        for axis in (0, 1):
+            self.shift[window][..., axis][share >= 0.5] = corner[axis] - window[axis].start
         self.filled[window] = True
 
 

@@ -120,7 +120,8 @@ class Seams:
         """The cost of changing patch between a pixel and the next, given its index in each."""
         difference, gradient = np.zeros((2, len(a)), np.float32)
         for i, j in ((a, b), (a + self._step(axis), b + self._step(axis))):
-            difference += np.linalg.norm(self._colours[i] - self._colours[j], axis=1)
+            change = self._colours.take(i, axis=0) - self._colours.take(j, axis=0)
+            difference += np.sqrt(np.einsum("ic,ic->i", change, change))
             gradient += self._gradients[axis][i] + self._gradients[axis][j]
         return difference / (0.5 + gradient)
 
@@ -130,9 +131,10 @@ _NEIGHBOURS = ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:]))
 
 def source_side(starts: np.ndarray, ends: np.ndarray, costs: np.ndarray, count: int) -> np.ndarray:
     """True for the nodes that stay with node 0 in the cheapest cut between it and node 1."""
-    graph = sparse.csr_matrix((costs, (starts, ends)), shape=(count, count), dtype=np.int32)
-    graph += graph.T
+    both_ways = np.array([np.r_[starts, ends], np.r_[ends, starts]], np.int32)
+    graph = sparse.csr_array((np.tile(costs, 2), both_ways), shape=(count, count), dtype=np.int32)
+    # Subtraction leaves out the links with nothing to spare.
     spare = graph - csgraph.maximum_flow(graph, _OLD, _NEW).flow
     side = np.zeros(count, bool)
-    side[csgraph.breadth_first_order(spare > 0, _OLD, return_predecessors=False)] = True
+    side[csgraph.breadth_first_order(spare, _OLD, return_predecessors=False)] = True
     return side

@@ -14,6 +14,7 @@ from gazerig.stimuli.synthesis.quilting import quilting
 
 METHODS = ("graph-cut", "quilting", "patch-based", "near-regular")
 MIN_INPUT_PX = 32
+MAX_INPUT_PX = 1024
 MAX_PX = 2048
 MIN_BLOCK_PX = 8
 
@@ -42,11 +43,9 @@ def check_options(
 ) -> None:
     if not methods or not set(methods) <= set(METHODS):
         raise GazerigError(f"Cannot synthesize by {methods}. Choose from {', '.join(METHODS)}.")
-    for what, pixels in (("input", input_px), ("synthesis", size_px)):
-        if not MIN_INPUT_PX <= pixels <= MAX_PX:
-            raise GazerigError(
-                f"The {what} is {pixels} px wide. Use {MIN_INPUT_PX} to {MAX_PX} px."
-            )
+    for what, pixels, most in (("input", input_px, MAX_INPUT_PX), ("synthesis", size_px, MAX_PX)):
+        if not MIN_INPUT_PX <= pixels <= most:
+            raise GazerigError(f"The {what} is {pixels} px wide. Use {MIN_INPUT_PX} to {most} px.")
     if block_px is not None and not MIN_BLOCK_PX <= block_px <= input_px // 2:
         raise GazerigError(
             f"Blocks of {block_px} px do not suit an input of {input_px} px. "
@@ -61,11 +60,12 @@ def grow(
 ) -> Canvas:
     """Like `synthesize`, but return the canvas, which also knows where each pixel came from."""
     canvas, side = Canvas(picture, size_px), min(picture.shape[:2])
-    block = block_px or int(np.clip(tile_size(picture), max(side * 3 // 16, 8), side * 3 // 8))
+    lattice = find_lattice(picture) if method == "near-regular" else None
+    tile = block_px or (lattice.tile_px if lattice else tile_size(picture))
+    block = block_px or int(np.clip(tile, max(side * 3 // 16, MIN_BLOCK_PX), side * 3 // 8))
     if method == "near-regular":
-        lattice = find_lattice(picture)
         # An irregular texture is tiled all the same, on a square grid, as the method requires.
-        basis = lattice.basis if lattice else np.eye(2) * tile_size(picture)
+        basis = lattice.basis if lattice else np.eye(2) * tile
         near_regular(canvas, block * 4 // 3, rng, basis=basis)
     else:
         simple = {"graph-cut": graph_cut, "quilting": quilting, "patch-based": patch_based}

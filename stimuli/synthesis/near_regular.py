@@ -24,12 +24,13 @@ def near_regular(
     # For every shift from canvas to source: its distance from the lattice, and the nearest point.
     size = len(canvas.filled)
     y, x = np.ogrid[-size : canvas.source.shape[0], -size : canvas.source.shape[1]]
+    y, x, basis = (values.astype(np.float32) for values in (y, x, basis))
     steps = [x * across + y * down for across, down in np.linalg.inv(basis).T]
     i, j = np.rint(steps)
     distances = np.hypot(
         *(shift - i * a - j * b for shift, a, b in zip((x, y), *basis, strict=True))
     )
-    points = (i * 2**16 + j).astype(np.int64)
+    points = i.astype(np.int32) * 2**16 + j.astype(np.int32)
     for window in canvas.blocks(block_px, overlap):
         error = canvas.mismatch(window)
         shifts = tuple(

@@ -122,6 +122,11 @@ def _input(path: Path, input_px: int, crop: float) -> np.ndarray:
         raise GazerigError(
             f"{path} gives an input only {side} px wide. Use at least {MIN_INPUT_PX} px."
         )
+    if side < input_px:
+        logger.warning(
+            "%s is enlarged from %d to %d px, which blurs it. --input-px sets the size.",
+            *(path, side, input_px),
+        )
     left, top = ((length - side) // 2 for length in image.size)
     square = image.crop((left, top, left + side, top + side))
     return np.asarray(square.resize((input_px, input_px), Image.Resampling.LANCZOS))

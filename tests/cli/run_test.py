@@ -75,7 +75,9 @@ def test_fit_scales_a_large_picture_and_records_it():
 def test_an_operators_day(capsys):
     assert main((RUN.format("textures") + QUICK + " --trials 2").split()) == 0
     verdict = capsys.readouterr().out
-    assert all(word in verdict for word in ["SIMULATED", "Ratings", "Accuracy", "Drift", "Loss", "Timing"])
+    assert all(
+        word in verdict for word in ["SIMULATED", "Ratings", "Accuracy", "Drift", "Loss", "Timing"]
+    )
     assert main((RUN.format("textures") + QUICK + " --participant p01").split()) == 1
     assert "already used" in capsys.readouterr().err
     assert main(["status", "out"]) == 0

@@ -37,11 +37,11 @@ def journal_rows(folder, table):
 
 
 class Driven:
-    def __init__(self, display, *words):
+    def __init__(self, display, words):
         self.display = display
         self.env = os.environ | {"DISPLAY": display}
         self.process = subprocess.Popen(
-            command(*words),
+            words,
             env=self.env,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

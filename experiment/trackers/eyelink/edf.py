@@ -2,6 +2,8 @@
 
 import re
 import secrets
+import shutil
+import tempfile
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -73,10 +75,14 @@ def missing(session: Path, names: Iterable[str]) -> list[str]:
 def fetch(host: Host, name: str, target: Path) -> None:
     """Copy a closed file, prove that it is whole and the right one, and write its checksum."""
     try:
-        with atomic_file(target, durable=True) as partial:
+        # pylink's C code gets a short, local path, whatever the lab's folders are called.
+        with tempfile.TemporaryDirectory() as scratch:
+            copy = Path(scratch, name)
             with pylink_errors(f"sending {name}"):
-                size = host.link.receiveDataFile(name, str(partial.absolute()), _COPY_TO_PATH)
-            _verify(name, partial, size)
+                size = host.link.receiveDataFile(name, str(copy), _COPY_TO_PATH)
+            _verify(name, copy, size)
+            with atomic_file(target, durable=True) as partial:
+                shutil.copyfile(copy, partial)
         write_checksum(target)
     except OSError as error:
         raise TrackerError(f"Cannot write {target}: {error.strerror or error}.") from error

@@ -9,7 +9,11 @@ from typing import Any
 from gazerig.experiment.trackers.base import TrackerError
 
 GRAPHICS_PACKAGE = "EyeLinkCoreGraphicsPsychoPy"
-INSTALL = 'pip install "sr-research-pylink>=2.2,<3" "psychopy-eyelink-coregraphics>=2.2,<3"'
+_PIP = 'pip install "sr-research-pylink>=2.2,<3" "psychopy-eyelink-coregraphics>=2.2,<3"'
+INSTALL = (
+    "In gazerig's folder, run: python bootstrap.py install eyelink "
+    f"(in an environment of your own: {_PIP})"
+)
 
 
 def load_pylink() -> Any:
@@ -19,18 +23,18 @@ def load_pylink() -> Any:
             pylink = importlib.import_module("pylink")
     except (ImportError, OSError) as error:
         raise TrackerError(
-            f"Cannot import SR Research's pylink ({error}). Run: {INSTALL}"
+            f"Cannot import SR Research's pylink ({error}). {INSTALL}"
         ) from error
     if not hasattr(pylink, "EyeLinkCustomDisplay"):
         raise TrackerError(
             "The installed `pylink` is an unrelated package of the same name. Run: "
-            f"pip uninstall pylink pylink-square, and then: {INSTALL} --force-reinstall --no-deps"
+            f"pip uninstall pylink pylink-square, and then: {_PIP} --force-reinstall --no-deps"
         )
     # Before 2.2, `__version__` was a module.
     if not isinstance(getattr(pylink, "__version__", None), str):
-        raise TrackerError(f"The installed pylink is older than 2.2. Run: {INSTALL}")
+        raise TrackerError(f"The installed pylink is older than 2.2. {INSTALL}")
     if importlib.util.find_spec(GRAPHICS_PACKAGE) is None:
-        raise TrackerError(f"SR Research's calibration graphics are missing. Run: {INSTALL}")
+        raise TrackerError(f"SR Research's calibration graphics are missing. {INSTALL}")
     return pylink
 
 
@@ -44,7 +48,7 @@ def load_graphics() -> type:
         return getattr(importlib.import_module(GRAPHICS_PACKAGE), GRAPHICS_PACKAGE)
     except (ImportError, OSError) as error:
         raise TrackerError(
-            f"Cannot import SR Research's calibration graphics ({error}). Run: {INSTALL}"
+            f"Cannot import SR Research's calibration graphics ({error}). {INSTALL}"
         ) from error
     finally:
         logging.console.setLevel(level)  # The import silences PsychoPy's warnings.

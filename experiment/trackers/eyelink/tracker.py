@@ -247,7 +247,7 @@ class EyeLinkTracker(Tracker):
         device_us = link.trackerTimeUsec()
         received_s = self.clock.now()
         self._inbox.add_reading(sent_s, device_us / 1e6, received_s)
-        self._next_reading_s = received_s + READING_EVERY_S
+        self._next_reading_s = received_s + self._inbox.map.pause_s(READING_EVERY_S)
 
     def _fetch_files(self) -> list[str]:
         """This run's files, and those that an earlier run of the session left on the Host."""

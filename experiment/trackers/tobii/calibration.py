@@ -1,6 +1,7 @@
 """Tobii's screen-based calibration, with another try for each point that went badly."""
 
 import math
+from contextlib import suppress
 from statistics import median
 from typing import Any
 
@@ -40,8 +41,12 @@ def calibrate(
             # With nothing to go on, the participant needs the operator rather than more targets.
             if not pending or not found:
                 break
-    finally:
-        call(sdk, "leaving calibration", procedure.leave_calibration_mode)
+    except BaseException:
+        # A dead link must not hide what interrupted. The next calibration leaves the mode then.
+        with suppress(TrackerError):
+            _leave(sdk, procedure)
+        raise
+    _leave(sdk, procedure)
 
     used = sum(map(math.isfinite, errors))
     if not used:
@@ -65,8 +70,12 @@ def _enter(sdk: Any, procedure: Any) -> None:
         if not isinstance(error.__cause__, sdk.EyeTrackerInvalidOperationError):
             raise
         # A link that broke in mid-calibration left the mode open.
-        call(sdk, "leaving calibration", procedure.leave_calibration_mode)
+        _leave(sdk, procedure)
         call(sdk, "entering calibration", procedure.enter_calibration_mode)
+
+
+def _leave(sdk: Any, procedure: Any) -> None:
+    call(sdk, "leaving calibration", procedure.leave_calibration_mode)
 
 
 def _compute(sdk: Any, procedure: Any) -> tuple[Any, ...]:

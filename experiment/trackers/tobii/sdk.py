@@ -1,6 +1,7 @@
 """Import the one Tobii SDK that knows the T120, and call it without risking a hang."""
 
 import importlib
+import platform
 import sys
 import threading
 from collections.abc import Callable
@@ -10,7 +11,9 @@ from typing import Any, TypeVar
 from gazerig.experiment.trackers.base import TrackerError
 
 VERSION = "1.11.0"
-INSTALL = f"pip install tobii-research=={VERSION}"
+_PIP = f"pip install tobii-research=={VERSION}"
+_BOOTSTRAP = "In gazerig's folder, run: python bootstrap.py install tobii"
+INSTALL = f"{_BOOTSTRAP} (in an environment of your own: {_PIP})"
 # Real seconds. The longest honest call, collecting a calibration point, takes up to ten.
 PATIENCE_S = 20.0
 _ERRORS = (
@@ -22,27 +25,32 @@ Result = TypeVar("Result")
 
 def load_tobii() -> Any:
     """The `tobii_research` module. The version is checked first, as importing starts threads."""
+    needs = f"The Tobii T120 needs tobii-research {VERSION}, which exists only for"
+    if platform.machine() not in ("x86_64", "AMD64"):
+        raise TrackerError(
+            f"{needs} x86-64, and this computer is {platform.machine()}. Record on one with an "
+            "Intel or AMD processor."
+        )
     if sys.version_info[:2] != (3, 10):
         raise TrackerError(
-            f"The Tobii T120 needs tobii-research {VERSION}, which exists only for Python 3.10 "
-            f"on x86-64, and this is Python {sys.version_info[0]}.{sys.version_info[1]}. In "
-            "gazerig's folder, run: uv sync --python 3.10 --extra tobii"
+            f"{needs} Python 3.10, and this is Python {sys.version_info[0]}.{sys.version_info[1]}. "
+            f"{_BOOTSTRAP}"
         )
     try:
         installed = metadata.version("tobii-research")
     except metadata.PackageNotFoundError:
-        raise TrackerError(f"Tobii's SDK is not installed. Run: {INSTALL}") from None
+        raise TrackerError(f"Tobii's SDK is not installed. {INSTALL}") from None
     if installed != VERSION:
         raise TrackerError(
             f"tobii-research {installed} is installed, but the T120 needs {VERSION}: version 2 "
-            f"dropped it. Run: {INSTALL}"
+            f"dropped it. {INSTALL}"
         )
     try:
         return importlib.import_module("tobii_research")
     except (ImportError, OSError) as error:
         raise TrackerError(
             f"Cannot load Tobii's SDK ({error}). On Linux, run: sudo apt install "
-            f"libavahi-client3. Elsewhere, run: {INSTALL} --force-reinstall"
+            f"libavahi-client3. Elsewhere, run: {_PIP} --force-reinstall"
         ) from error
 
 

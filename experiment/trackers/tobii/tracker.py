@@ -217,10 +217,11 @@ class TobiiTracker(Tracker):
             self._add_reading(sent, sync["device_time_stamp"], received)
         if not rows:
             return
-        if not self._has_sync and (due or not self._inbox.map.ready):
+        if not self._has_sync:
             # With no round trips to see, the SDK's own mapping is the best there is.
-            system_us = rows[0]["system_time_stamp"]
-            self._add_reading(system_us, rows[0]["device_time_stamp"], system_us)
+            for row in [rows[0]] * (not self._inbox.map.ready) + [rows[-1]] * due:
+                system_us = row["system_time_stamp"]
+                self._add_reading(system_us, row["device_time_stamp"], system_us)
         self._newest = rows[-1]
         samples = to_samples(rows, self.rig.geometry.size_px, self.rig.tracker.eyes)
         system_s = self._system.to_session([row["system_time_stamp"] / 1e6 for row in rows])

@@ -62,8 +62,20 @@ def test_rating_features():
 
 def test_errors_are_normalised_within_each_input():
     study = make_study()
-    peaks = np.reshape([pair.error.max() for pair in study.normalised().pairs], (4, 3))
+    peaks = np.reshape([pair.error.max() for pair in study.normalised("peak").pairs], (4, 3))
     assert (peaks[-1] == 1).all() and (peaks[:-1] < 1).all()
+    raw, standard = (
+        np.reshape([pair.error for pair in it.pairs], (4, 3, -1))
+        for it in (study, study.normalised())
+    )
+    np.testing.assert_allclose(standard[:, 1].ravel(), stats.zscore(raw[:, 1].ravel()))
+
+
+def test_lone_syntheses_keep_their_raw_errors():
+    study = make_study(inputs=5, per_input=1)
+    kept = study.normalised()
+    assert kept.pairs == study.pairs and kept.normalisation == "raw"
+    assert "Errors stay raw" in kept.notes[0]
 
 
 def test_shuffling_moves_every_pairs_gaze_and_score_together():

@@ -14,24 +14,34 @@ def stamped(clock_map, device_s):
     return samples["time_s"]
 
 
-@pytest.mark.parametrize("wander_ppm", [0, 5])
-@pytest.mark.parametrize("trips_known", [True, False])
-def test_error_stays_under_half_a_millisecond_for_an_hour(trips_known, wander_ppm):
-    def device(time_s):
-        return 5000 + time_s * (1 + 100e-6) + wander_ppm * 1e-6 * 600 * np.sin(time_s / 600)
+def followed(seconds, seed, trips_known):
+    """The map of a clock that is 100 ppm fast, give or take 5, and its worst error."""
 
-    random, clock_map, errors = np.random.default_rng(0), ClockMap(), []
-    for time_s in [*np.arange(16) * 0.002, *range(1, 3600)]:
+    def device(time_s):
+        return 5000 + time_s * (1 + 100e-6) + 5e-6 * 600 * np.sin(time_s / 600)
+
+    random, clock_map, errors, time_s = np.random.default_rng(seed), ClockMap(), [], 0.0
+    while time_s < seconds:
         out_s, back_s = random.lognormal(np.log(0.0004), 0.5, 2)
         back_s += random.uniform(0, 0.03) * (random.random() < 0.1)
         if trips_known:
             clock_map.add(time_s - out_s, device(time_s), time_s + back_s)
         else:
             clock_map.add(time_s, device(time_s) + (out_s - back_s) / 2, time_s)
-        if time_s >= 0.03:
-            errors.append(clock_map.to_session(device(time_s + 1)) - (time_s + 1))
-    assert np.abs(errors).max() < 0.0005
-    assert clock_map.drift_ppm == pytest.approx(100, abs=wander_ppm + 2)
+        time_s += 0.002 if len(errors) < 16 else clock_map.pause_s(1.0)
+        errors.append(clock_map.to_session(device(time_s)) - time_s)
+    return clock_map, np.abs(errors[15:]).max()
+
+
+@pytest.mark.parametrize("trips_known", [True, False])
+def test_error_stays_under_half_a_millisecond_for_an_hour(trips_known):
+    clock_map, worst_s = followed(3600, 0, trips_known)
+    assert worst_s < 0.0005 and clock_map.drift_ppm == pytest.approx(104, abs=2)
+
+
+@pytest.mark.parametrize("trips_known", [True, False])
+def test_and_in_the_first_seconds_while_the_drift_is_unknown(trips_known):
+    assert max(followed(15, seed, trips_known)[1] for seed in range(40)) < 0.0005
 
 
 def test_a_row_holds_the_raw_reading_and_its_residual():

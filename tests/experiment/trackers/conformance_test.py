@@ -51,7 +51,9 @@ def test_every_value_arrives_as_the_device_sent_it_through_stalls(bench, kind):
     it.close()
     samples, truth = it.samples, it.truth
     assert np.isnan(truth["left_x_px"]).any(), "no blink was met"
-    for name in (*SIGNALS, "distance_mm", "sticker_distance_mm"):
+    distances = ["distance_mm", "sticker_distance_mm"]
+    assert np.isnan(samples[distances.pop(not it.tracker.info.needs_sticker)]).all()
+    for name in (*SIGNALS, *distances):
         np.testing.assert_allclose(samples[name], truth[name], rtol=1e-6, err_msg=name)
     assert np.abs(samples["time_s"] - truth["time_s"]).max() < 0.0005
     assert len(conform("clock", it.all("clock"))) > 10
@@ -81,7 +83,9 @@ def test_head_is_where_the_device_sees_it(bench, kind):
     head, true = it.tracker.head(), it.device.head()
     assert abs(true.x - 0.5) > 0.02, "a mirrored x would pass"
     assert (head.x, head.y) == pytest.approx((true.x, true.y), abs=0.005)
-    assert head.distance_mm == pytest.approx(true.distance_mm, abs=3)
+    # An EyeLink measures from its camera, which stands in front of the screen.
+    true_mm = it.truth["sticker_distance_mm"][-1] if kind == "sim-eyelink" else true.distance_mm
+    assert head.distance_mm == pytest.approx(true_mm, abs=3)
 
 
 def mend(it):
@@ -127,7 +131,7 @@ def test_a_restart_that_leaves_the_clock_running_forwards_is_noticed(bench, kind
     it.device.inject("clock_restart", it.clock.now() + 0.5, 8)
     it.run(11)
     assert len(it.faults) == 2
-    assert np.abs(np.isin(it.samples["time_s"].round(2), it.truth["time_s"].round(2))).mean() > 0.9
+    assert np.isin(it.samples["time_s"].round(2), it.truth["time_s"].round(2)).mean() > 0.9
 
 
 @every_device

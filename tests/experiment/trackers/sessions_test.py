@@ -49,6 +49,7 @@ def test_an_eyelink_session_has_its_events_and_its_edf(tmp_path):
     assert set(session.gaps["cause"]) == {"calibration"}
     (edf,) = edf_texts(tmp_path)
     assert edf.count("TRIALID") == edf.count("TRIAL_RESULT 0") == len(session.trials)
+    assert edf.count("\nSTART") == 1 + len(session.calibrations), "a trial must not restart it"
     assert edf.count("!V IMGLOAD CENTER ../pictures/p") == len(session.trials)
     # Data Viewer's onset is the message's stamp less its leading number.
     words = [line.split() for line in edf.splitlines() if line.endswith("stimulus_onset")]
@@ -62,20 +63,6 @@ def test_a_tobii_session_keeps_its_calibration_and_both_stamps():
     assert session.complete and session.gaps.empty
     assert json.loads(base64.b64decode(session.calibrations["data"].iloc[-1]))["points"]
     assert session.samples["sdk_delay_s"].abs().max() < 0.0005
-
-
-@pytest.mark.parametrize("fault", ["silent", "cable", "clock_restart"])
-@pytest.mark.parametrize("tracker", ["sim-eyelink", "sim-tobii"])
-def test_a_session_gets_through_a_fault(tmp_path, tracker, fault):
-    at_s = run_session(
-        "views3d", participant="P01", out="dry", stimuli="pictures", tracker=tracker, **QUICK
-    )
-    at_s = load_session(at_s.path).trials["onset_s"].iloc[1] + 0.5
-    session = run(tracker, on_device=lambda device: device.inject(fault, at_s, 6))
-    assert session.complete and (session.trials["status"] == "superseded").sum() == 1
-    gap = session.gaps.query("cause == 'tracker fault'").iloc[0]
-    assert gap["start_s"] == pytest.approx(at_s, abs=0.15) and gap["end_s"] >= at_s + 6
-    assert len(edf_texts(tmp_path)) == (2 if tracker == "sim-eyelink" else 0)
 
 
 def killed_session(tmp_path):

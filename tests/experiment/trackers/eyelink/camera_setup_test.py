@@ -41,6 +41,9 @@ def test_targets_appear_where_the_host_wants_them_and_the_window_is_given_back(m
     assert [succeeded for succeeded, _ in found["results"]] == [True, True]
 
 
-def test_srs_graphics_run_on_the_real_dummy_and_escape_leaves_them_uncalibrated():
-    for succeeded, detail in calibrated("dummy")["results"]:
+def test_srs_graphics_on_the_real_dummy_show_the_camera_and_pass_on_each_key_once():
+    found, up = calibrated("dummy"), vendor_package("pylink").CURS_UP
+    assert found["keys"] == [[ord("c"), 0], [ord("c"), 0], [up, 256], [13, 0], [27, 0]] * 2
+    assert found["hint_px"] > 100 and found["camera"] == [[250, 10, 10], [0, 0, 0]]
+    for succeeded, detail in found["results"]:
         assert not succeeded and "without calibrating" in detail

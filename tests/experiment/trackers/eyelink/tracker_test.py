@@ -1,6 +1,7 @@
 import re
 import time
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -63,6 +64,14 @@ def test_a_host_that_cannot_do_as_asked_is_refused(eyelink, options, message):
         eyelink(**options).connect()
 
 
+@pytest.mark.parametrize("raises", [False, True])
+def test_a_recording_that_does_not_start_is_refused(eyelink, monkeypatch, raises):
+    start = Mock(side_effect=RuntimeError("code 5") if raises else None, return_value=5)
+    monkeypatch.setattr(EyeLink, "startRecording", start)
+    with pytest.raises(TrackerError, match="starting to record: code 5"):
+        eyelink().connect()
+
+
 def test_the_mount_changes_only_when_the_rig_names_it(eyelink):
     arm = eyelink(host={"mount": "ABRTABLE"}).connect()
     assert arm.sdk.host.settings["elcl_select_configuration"] == "ABRTABLE"
@@ -100,9 +109,8 @@ def test_the_hosts_events_are_kept_but_not_the_saccade_around_a_blink(eyelink):
         rows = [row for row in rows if row["onset_s"] < true["offset_s"].max()]
         assert len(rows) == len(true) > 2
         if kind != "blink":
-            assert [row["onset_s"] for row in rows] == pytest.approx(
-                list(true["onset_s"]), abs=0.003
-            )
+            ends_s = [row["offset_s"] for row in rows]
+            assert ends_s == pytest.approx(list(true["offset_s"]), abs=0.003)
         if kind == "saccade":
             sizes = [row["amplitude_deg"] for row in rows]
             assert sizes == pytest.approx(list(true["amplitude_deg"]), rel=0.15, abs=0.05)
@@ -180,6 +188,24 @@ def test_every_file_is_fetched_and_a_silent_host_adds_only_one(eyelink, tmp_path
         assert (
             edf.local_path(it.session, name).read_bytes() == (tmp_path / "host" / name).read_bytes()
         )
+
+
+def test_pylink_never_sees_the_name_of_the_labs_folder(eyelink, tmp_path, monkeypatch):
+    it, receive, asked = eyelink(), EyeLink.receiveDataFile, []
+    it.session = tmp_path / "Prüfung 木.h5"
+    monkeypatch.setattr(
+        EyeLink, "receiveDataFile", lambda *given: asked.append(given[2]) or receive(*given)
+    )
+    assert it.connect().close().fault is None
+    assert "木" not in asked[0] and len(list(tmp_path.glob("Prüfung 木_*.edf"))) == 1
+
+
+def test_a_real_edf_file_is_known_by_its_preamble(shared_data, monkeypatch):
+    file = shared_data / "eyelink" / "syelink_left_eye.edf"
+    with pytest.raises(TrackerError, match="not the file"):
+        edf._verify("A.EDF", file, file.stat().st_size)
+    monkeypatch.setattr(edf, "_signature", lambda name: "RECORDED BY psa_dark_vs_bright")
+    edf._verify("A.EDF", file, file.stat().st_size)
 
 
 def test_closing_reconnects_to_fetch_if_the_cable_is_back(eyelink, tmp_path):

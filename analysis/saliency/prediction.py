@@ -37,6 +37,7 @@ from gazerig.stimuli.pictures import file_hash, load_mask, load_picture, picture
 from gazerig.stimuli.sets import Stimulus, load_stimuli
 
 _TABLES = ("vac.csv", "vac_objects.csv", "models.csv", "table1.csv")
+_RECORD = "predict.json"
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,8 +82,7 @@ def predict(
     _check_masks(stimuli)
     px_per_deg = given_degree(px_per_deg, rig)
     typed = _asked_for(model, notes)
-    if (out / manifest.NAME).exists() or out.resolve() in [Path(it).resolve() for it in typed]:
-        raise GazerigError(f"{out} holds results or maps that would be lost. Choose another --out.")
+    _check_out(out, typed)
     chosen = [models.load_model(it, [s.name for s in stimuli.main]) for it in typed]
     if len({it.name.casefold() for it in chosen}) < len(chosen):
         raise GazerigError(f"Two of {some(typed, 9)} share a name. Drop or rename one.")
@@ -118,7 +118,7 @@ def predict(
             write_csv(table.assign(simulated=True) if simulated else table, stage / name)
         used = {"gazerig": version("gazerig"), "pictures": str(pictures), "simulated": simulated}
         used |= {"models": {it.name: it.about for it in run.models}, "notes": notes}
-        (stage / "predict.json").write_text(json.dumps(used, indent=2), encoding="utf-8")
+        (stage / _RECORD).write_text(json.dumps(used, indent=2), encoding="utf-8")
         write_prediction_report(
             stage / "report.html", tables, run.models, run.gallery, notes, simulated=simulated
         )
@@ -186,6 +186,14 @@ class _Run:
 
 def _stem(name: str) -> str:
     return name.rpartition(".")[0]
+
+
+def _check_out(out: Path, typed: list[str | Path]) -> None:
+    """Only an earlier prediction may be replaced, and not one whose maps are being read."""
+    taken = any(out.glob("*.npy")) or any((out / it).exists() for it in (*_TABLES, "report.html"))
+    foreign = (out / manifest.NAME).exists() or (taken and not (out / _RECORD).exists())
+    if foreign or out.resolve() in [Path(it).resolve() for it in typed if Path(it).is_dir()]:
+        raise GazerigError(f"{out} holds results or maps that would be lost. Choose another --out.")
 
 
 def _asked_for(model: Any, notes: list[str]) -> list[str | Path]:

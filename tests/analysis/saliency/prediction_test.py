@@ -150,6 +150,9 @@ def test_refusals(pictures, maps, out, tmp_path, options, remove, message):
         predict(pictures, out=out, **{"model": maps} | options)
 
 
-def test_a_users_maps_are_never_overwritten(pictures, maps):
-    with pytest.raises(GazerigError, match="would be lost"):
-        predict(pictures, out=maps, model=maps)
+def test_a_users_maps_and_tables_are_never_overwritten(pictures, maps, out):
+    out.mkdir()
+    (out / "table1.csv").write_text("mine", encoding="utf-8")
+    for folder, model in [(maps, maps), (maps, "centre"), (out, "centre")]:
+        with pytest.raises(GazerigError, match="would be lost"):
+            predict(pictures, out=folder, model=model)

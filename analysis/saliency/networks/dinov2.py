@@ -84,9 +84,17 @@ def _block(weights: Weights, tokens: jax.Array) -> jax.Array:
         dense(f"attention.attention.{part}", x).reshape(len(x), _HEADS, -1).swapaxes(0, 1)
         for part in ("query", "key", "value")
     )
-    attention = jax.nn.softmax(query / np.sqrt(_WIDTH / _HEADS) @ key.swapaxes(1, 2))
-    mixed = (attention @ value).swapaxes(0, 1).reshape(x.shape)
+    mixed = jax.lax.map(_attend, (query, key, value)).transpose(2, 0, 1).reshape(x.shape)
     tokens += weights["layer_scale1.lambda1"] * dense("attention.output.dense", mixed)
     hidden = dense("mlp.fc1", norm("norm2", tokens))
     hidden *= (1 + jax.lax.erf(hidden / np.float32(np.sqrt(2)))) / 2
     return tokens + weights["layer_scale2.lambda1"] * dense("mlp.fc2", hidden)
+
+
+def _attend(head: tuple[jax.Array, ...]) -> jax.Array:
+    """One head's softmax attention, transposed. In this form a CPU takes half the usual time."""
+    query, key, value = head
+    scores = key @ (query / np.sqrt(_WIDTH / _HEADS)).T
+    # A channel of ones makes the product give the softmax's denominator as well.
+    sums = jnp.pad(value, ((0, 0), (0, 1)), constant_values=1).T @ jnp.exp(scores - scores.max(0))
+    return sums[:-1] / sums[-1]

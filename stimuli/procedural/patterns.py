@@ -91,7 +91,7 @@ def _honeycomb(x: np.ndarray, y: np.ndarray, cell_noise: CellNoise) -> np.ndarra
         i, j, u, v = _cells(x + 21 * shift, y + 36 * shift, 42, 72)
         depths.append(21 - np.maximum(abs(u), abs(u) / 2 + abs(v) * 0.875))
         shades.append(cell_noise(i, 2 * j + shift))
-    depth, shade = np.maximum(*depths), np.where(depths[0] > depths[1], *shades)
+    depth, shade = np.maximum(*depths), np.where(depths[0] > depths[1], shades[0], shades[1])
     honey = _shade((196, 128, 26), 0.14 * shade - 0.012 * depth)
     return _over((246, 216, 124), honey, depth - 2.6)
 

@@ -83,7 +83,7 @@ def _slips(shift: np.ndarray, basis: np.ndarray) -> list[tuple[int, int, int, fl
     agreement = abs(ndimage.gaussian_filter(phases, (4, 4, 0))).min(axis=2)
     broken = ndimage.uniform_filter(1 - agreement, 2 * _DEFECT_RADIUS_PX // step)
     rows, columns = np.indices(broken.shape) * step
-    discs = []
+    discs: list[tuple[int, int, int, float]] = []
     while len(discs) < _MOST_DEFECTS and broken.max() > 0.05:
         x, y = int(columns.flat[broken.argmax()]), int(rows.flat[broken.argmax()])
         discs.append((x, y, _DEFECT_RADIUS_PX, round(float(broken.max()), 2)))

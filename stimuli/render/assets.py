@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 class Assets:
-    """Finds files in `folders`, at first that of `model`. Nothing is ever fetched from a network."""
+    """Finds files in `folders`, at first that of `model`. It never uses a network."""
 
     def __init__(self, model: Path):
         self.model = model

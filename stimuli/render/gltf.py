@@ -111,7 +111,8 @@ def _skin(file: GltfFile, index: int, attributes: Json, world: dict[int, np.ndar
     # A vertex with no weights follows its first joint.
     weights = weights + np.eye(1, weights.shape[1]) * 1e-9
     weights /= weights.sum(axis=1, keepdims=True)
-    return sum(joints[j, :3] * w[:, None, None] for j, w in zip(which.T, weights.T, strict=True))
+    shares = (joints[j, :3] * w[:, None, None] for j, w in zip(which.T, weights.T, strict=True))
+    return sum(shares, np.zeros(1))
 
 
 def _faces(file: GltfFile, primitive: Json, count: int) -> np.ndarray | None:

@@ -100,13 +100,13 @@ def build_model(parts: Sequence[Part], *, up: str = "y") -> Model:
             corners = part.faces
             normals.append(corner_normals(positions[own], corners, given))
         faces.append(corners + start)
-        colours[own], material = part.colours, (0, 0, 0, *part.wrap)
+        colours[own], material = part.colours, [0, 0, 0, *part.wrap]
         if part.texture is not None and part.uv is not None:
             if id(part.texture) not in texture_starts:
                 texture_starts[id(part.texture)] = sum(map(len, texels))
                 texels.append(part.texture.reshape(-1, 4))
             uv[own] = np.nan_to_num(part.uv).clip(-1e6, 1e6)
-            material = (texture_starts[id(part.texture)], *part.texture.shape[1::-1], *part.wrap)
+            material = [texture_starts[id(part.texture)], *part.texture.shape[1::-1], *part.wrap]
         materials.append(material)
         start = own.stop
     return Model(

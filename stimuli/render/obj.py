@@ -59,7 +59,7 @@ def read_obj(assets: Assets) -> list[Part]:
     used = codes[np.cumsum(file.has("usemtl"))[file.has("f")]][polygon]
     parts, textures = [], {}
     for code, rows in pd.Series(used).groupby(used).indices.items():
-        name = names[code]
+        name = str(names[code])
         material = materials.get(name) or by_case.get(name.casefold(), _NO_MATERIAL)
         if materials and material is _NO_MATERIAL and name.casefold() not in _PLACEHOLDERS:
             logger.warning("%s: its MTL file has no material %r.", assets.model, name)

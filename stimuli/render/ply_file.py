@@ -33,7 +33,7 @@ Element = dict[str, Column]
 class _Property(NamedTuple):
     name: str
     stored: np.dtype
-    count: np.dtype | None
+    counter: np.dtype | None
 
 
 def parse_ply(content: bytes) -> tuple[dict[str, Element], list[str]]:
@@ -53,8 +53,8 @@ def parse_ply(content: bytes) -> tuple[dict[str, Element], list[str]]:
                 order = _ORDERS[encoding]
             case ["comment", *_]:
                 comments.append(line.strip()[len("comment") :].strip())
-            case ["element", name, rows]:
-                layout.append((name, int(rows), []))
+            case ["element", name, length]:
+                layout.append((name, int(length), []))
             case ["property", *list_of, kind, name]:
                 count = stored(list_of[1]) if list_of else None
                 layout[-1][2].append(_Property(name, stored(kind), count))
@@ -89,12 +89,12 @@ def _element(
     even, place = starts[-1] <= len(body), starts[:-1]
     for each in properties:
         count = 1
-        if even and each.count is not None:
-            counts = read(each.count, place)
+        if even and each.counter is not None:
+            counts = read(each.counter, place)
             even, count, place = (
                 (counts == counts[0]).all(),
                 int(counts[0]),
-                place + each.count.itemsize,
+                place + each.counter.itemsize,
             )
         place = place + count * each.stored.itemsize
     if not even:
@@ -103,8 +103,8 @@ def _element(
     element, place = {}, starts[:-1]
     for each in properties:
         size, places, lengths = each.stored.itemsize, place, None
-        if each.count is not None:
-            lengths, place = read(each.count, place).astype(int), place + each.count.itemsize
+        if each.counter is not None:
+            lengths, place = read(each.counter, place).astype(int), place + each.counter.itemsize
             before = np.cumsum(lengths) - lengths
             places = (place - before * size).repeat(lengths) + np.arange(lengths.sum()) * size
         values = read(each.stored, places)

@@ -8,6 +8,7 @@ Indices are unsigned where it matters: Numba then leaves out its test for negati
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -20,7 +21,11 @@ LINEAR = to_linear(np.arange(256)[:, None].repeat(3, axis=1))[:, 0].copy()
 _LIFT = 1.6
 _STEPS = 16383
 _SRGB = np.rint(np.interp(np.arange(_STEPS + 1) / _STEPS, LINEAR, np.arange(256))).astype(np.uint8)
-_compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
+# Nothing here allocates, so reference counting and C wrappers would only slow the compiler.
+_LEAN: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_compiled = njit(cache=True, nogil=True, **_LEAN)
+_INLINE: dict[str, Any] = _LEAN | {"forceinline": True, "no_cpython_wrapper": True}
+_helper: Any = njit(**_INLINE)
 
 
 @_compiled
@@ -158,15 +163,6 @@ def shade(
             picture[row, column, 1] = _SRGB[int((green + rest) * scale + 0.5)]
             picture[row, column, 2] = _SRGB[int((blue + rest) * scale + 0.5)]
             mask[row, column] = True
-
-
-_helper = njit(
-    error_model="numpy",
-    _nrt=False,
-    forceinline=True,
-    no_cpython_wrapper=True,
-    no_cfunc_wrapper=True,
-)
 
 
 @_helper

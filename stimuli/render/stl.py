@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import warnings
 
 import numpy as np
 from trimesh.exchange.stl import load_stl
@@ -23,14 +24,20 @@ def read_stl(assets: Assets) -> list[Part]:
         content = content.decode("ascii", "ignore").replace(",", ".").encode()
     else:
         raise ValueError("the file is cut short")
-    loaded = load_stl(io.BytesIO(content))
+    with warnings.catch_warnings():
+        # NumPy only warns of a word that is no number, and drops all that follows it.
+        warnings.simplefilter("error", DeprecationWarning)
+        try:
+            loaded = load_stl(io.BytesIO(content))
+        except DeprecationWarning:
+            raise ValueError("a vertex line holds something other than numbers") from None
     parts = []
     for solid in loaded.get("geometry", {"": loaded}).values():
         part = Part(solid["vertices"], solid["faces"], to_linear(PLASTER))
         if (bits := solid.get("face_attributes", {}).get("stl")) is not None:
             levels = (bits[:, None] >> np.array([10, 5, 0]) & 31) * (255 / 31)
             flagged = bits[:, None] > 32767
-            # Materialise flags the faces that take the header's colour, VisCAM those with their own.
+            # Materialise flags faces that take the header's colour, VisCAM those with their own.
             if (start := content.find(b"COLOR=", 0, 76)) >= 0:
                 own = ~flagged & bits.any()
                 levels = np.where(own, levels[:, ::-1], list(content[start + 6 : start + 9]))

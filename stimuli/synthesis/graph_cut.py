@@ -11,6 +11,10 @@ from gazerig.stimuli.synthesis.canvas import Canvas, Window, choose
 _OLD, _NEW = 0, 1
 # SciPy's maximum flow takes whole numbers. Coarse steps also mean fewer augmenting paths.
 _COST_STEPS = 24
+_NEIGHBOURS: list[tuple[Window, Window]] = [
+    (np.s_[:-1, :], np.s_[1:, :]),
+    (np.s_[:, :-1], np.s_[:, 1:]),
+]
 
 
 def graph_cut(
@@ -124,9 +128,6 @@ class Seams:
             difference += np.sqrt(np.einsum("ic,ic->i", change, change))
             gradient += self._gradients[axis][i] + self._gradients[axis][j]
         return difference / (0.5 + gradient)
-
-
-_NEIGHBOURS = ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:]))
 
 
 def source_side(starts: np.ndarray, ends: np.ndarray, costs: np.ndarray, count: int) -> np.ndarray:

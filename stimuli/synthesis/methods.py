@@ -67,7 +67,10 @@ def grow(
         # An irregular texture is tiled all the same, on a square grid, as the method requires.
         basis = lattice.basis if lattice else np.eye(2) * tile
         near_regular(canvas, block * 4 // 3, rng, basis=basis)
+    elif method == "graph-cut":
+        graph_cut(canvas, block, rng)
+    elif method == "quilting":
+        quilting(canvas, block, rng)
     else:
-        simple = {"graph-cut": graph_cut, "quilting": quilting, "patch-based": patch_based}
-        simple[method](canvas, block, rng)
+        patch_based(canvas, block, rng)
     return canvas

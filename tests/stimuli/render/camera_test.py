@@ -3,7 +3,7 @@ import pytest
 import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
-from meshes import SMALL, SQUARE, SQUARE_FACES, plain, quarters, view
+from meshes import SQUARE, SQUARE_FACES, plain, quarters, view
 
 from gazerig.session.errors import GazerigError
 from gazerig.stimuli.render.camera import VIEWS_DEG, Framing, camera_distance
@@ -127,7 +127,7 @@ def test_unused_and_broken_vertices_do_not_upset_the_framing():
     corners = np.vstack([SQUARE, [(900, 0, 0), (np.nan, 0, 0)]])
     shot = view(build_model([Part(corners, np.vstack([SQUARE_FACES, (0, 1, 5)]), RED)]))
     assert quarters(shot) == plain("red")
-    assert shot[1].any(axis=1).mean() == pytest.approx(SMALL.fill, abs=0.03)
+    np.testing.assert_array_equal(shot[1], view(build_model([Part(SQUARE, SQUARE_FACES, RED)]))[1])
 
 
 @pytest.mark.parametrize(

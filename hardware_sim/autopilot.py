@@ -3,7 +3,15 @@
 import math
 
 from gazerig.experiment.display.base import Press
-from gazerig.experiment.scenes import Pictures, Positioning, Rating, Scene, Target, Text, ValidationPlot
+from gazerig.experiment.scenes import (
+    Pictures,
+    Positioning,
+    Rating,
+    Scene,
+    Target,
+    Text,
+    ValidationPlot,
+)
 from gazerig.hardware_sim.participant import Participant
 
 CALIBRATION_TRIES = 5

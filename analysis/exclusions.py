@@ -45,7 +45,7 @@ class ExclusionRules(Settings):
         session = [
             (self.max_session_loss, "over {:.0%} of the samples in their trials are lost"),
             (self.min_usable_share or None, "under {:.0%} of their trials are usable"),
-            (True, "none is"),
+            (None if self.min_usable_share else True, "none of their trials is usable"),
         ]
         sentences = []
         for subject, limits in (("A trial", trial), ("A participant", session)):

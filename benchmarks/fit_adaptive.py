@@ -67,7 +67,7 @@ def _white(rng: np.random.Generator, count: int) -> np.ndarray:
 
 
 def vary_blinks(source: Labelled, rng: np.random.Generator) -> Labelled:
-    """The recording with each blink at another pace and depth: there are only a few to learn from."""
+    """The recording with each blink at another pace and depth: there are few to learn from."""
     gaze, pace = source.gaze_deg.copy(), np.ones(source.time_s.size)
     for start, stop in zip(*runs((source.codes == 5).any(axis=0)), strict=True):
         pace[start:stop] = np.exp(rng.normal(0, 0.3))

@@ -21,7 +21,7 @@ def code_fingerprint() -> str:
     total = hashlib.sha256()
     for package in ("analysis", "session", "stimuli"):
         for name, path in sorted(_files(root / package)):
-            if name.endswith((".py", ".html", ".css", ".js")):
+            if name.endswith((".py", ".html", ".css", ".js", "adaptive.npz")):
                 total.update(name.encode() + Path(path).read_bytes().replace(b"\r\n", b"\n"))
     return total.hexdigest()[:16]
 

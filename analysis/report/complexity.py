@@ -137,10 +137,11 @@ def _vac_chart(found: Complexity, views: pd.DataFrame, grouped: bool) -> Figure:
     numbered = grouped and len(names) <= _NAMED_COLUMNS // 2
     axes.scatter(at, views["vac"], 85 if numbered else 18 if named else 4, colours, zorder=3)
     if numbered:
-        for x, y, view, order in zip(at, views["vac"], views["view"], rank + 1, strict=True):
-            short = view.lower().removeprefix("v")
-            text = short if short.isdecimal() and len(short) == 1 else str(order)
-            axes.text(x, y, text, color="white", size=6.5, ha="center", va="center_baseline")
+        # Views named v1 or 1 keep their numbers. Any others, such as angles, are counted.
+        own = views["view"].str.lower().str.removeprefix("v")
+        numbers = own if own.str.fullmatch(r"\d").all() else rank + 1
+        for x, y, view in zip(at, views["vac"], numbers, strict=True):
+            axes.text(x, y, str(view), color="white", size=6.5, ha="center", va="center_baseline")
     if named:
         labels = [shorten(name) for name in names]
         axes.set_xticks(range(len(names)), labels, rotation=50, ha="right", rotation_mode="anchor")

@@ -89,7 +89,10 @@ def velocity_pymovements(source: Path, timer: "Timer") -> Answer:
 
 def _places(events: Any, time_ms: np.ndarray) -> Answer:
     onsets, offsets = (events.frame[name].to_numpy() for name in ("onset", "offset"))
-    return {"starts": np.searchsorted(time_ms, onsets), "stops": np.searchsorted(time_ms, offsets) + 1}
+    return {
+        "starts": np.searchsorted(time_ms, onsets),
+        "stops": np.searchsorted(time_ms, offsets) + 1,
+    }
 
 
 def map_scipy(source: Path, timer: "Timer") -> Answer:

@@ -9,7 +9,7 @@ from gazerig.experiment.loop import BLANK, FrameLoop, Interrupted, SessionEnded
 from gazerig.experiment.order import shuffled
 from gazerig.experiment.scenes import Choice, Positioning, Target, Text, ValidationPlot
 from gazerig.experiment.settings import ProtocolSettings
-from gazerig.experiment.trackers.base import Batch, Point, TrackerError
+from gazerig.experiment.trackers.base import Batch, Point, Row, TrackerError
 from gazerig.experiment.validation import WINDOW_S, Validation, measure_target, target_positions
 from gazerig.session.geometry import Screen
 
@@ -97,7 +97,7 @@ class Calibrator:
         loop, recorder, points = self._loop, self._recorder, self._settings.calibration.points
         loop.hold(Text(self._settings.texts.calibration), 2.0, needs_gaze=True)
         self._calibrations += 1
-        row = {"calibration": self._calibrations, "time_s": loop.clock.now(), "points": points}
+        row: Row = {"calibration": self._calibrations, "time_s": loop.clock.now(), "points": points}
         row |= {"succeeded": False, "detail": "interrupted"}
         recorder.gap_cause = "calibration"
         try:
@@ -133,7 +133,7 @@ class Calibrator:
         self._recorder.gap_cause = "stream"
         self._validations += 1
         validation = Validation(points, limits)
-        row = {"validation": self._validations, "calibration": self._calibrations}
+        row: Row = {"validation": self._validations, "calibration": self._calibrations}
         row |= {"time_s": started_s, "purpose": purpose, "outcome": "ended", "reason": ""}
         # Drift is measured on the eyes that the results use.
         row |= validation.row(loop.monitor.eyes if purpose == "final" else validation.eyes)

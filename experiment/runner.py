@@ -83,6 +83,7 @@ def record_session(run: Run) -> Outcome:
     requests, started_s = Requests(), run.clock.now()
     durable = not math.isinf(run.clock.speed)
     with _stop_on_signals(requests), ExitStack() as cleanup:
+        older_files = _tracker_files(run.path)
         cleanup.callback(run.tracker.close)
         run.tracker.connect(run.path)
         if run.earlier:
@@ -115,7 +116,10 @@ def record_session(run: Run) -> Outcome:
             recorder.keep(last)
         finally:
             if not recorder.storing_gaze and not run.earlier:
-                _leave_nothing(run.path, journal)
+                journal.close()
+                # An EyeLink was already recording while the form was open.
+                for file in {journal.path} | _tracker_files(run.path) - older_files:
+                    file.unlink()
                 raise GazerigError(f"Nothing was recorded: {ending}.")
             path = store(run.path, journal, durable=durable)
     return Outcome(path, ending, duration_s, error)
@@ -228,15 +232,11 @@ def _utc_now() -> str:
     return datetime.now(timezone.utc).isoformat(timespec="seconds")
 
 
-def _leave_nothing(path: Path, journal: JournalWriter) -> None:
+def _tracker_files(path: Path) -> set[Path]:
+    """The EDF files beside the session at `path`, with their checksums."""
     from gazerig.experiment.trackers.eyelink.edf import local_path
 
-    journal.close()
-    journal.path.unlink()
-    # An EyeLink was already recording while the form was open.
-    pattern = local_path(path, "[0-9A-Z]" * 8).name
-    for file in [*path.parent.glob(pattern), *path.parent.glob(f"{pattern}.sha256")]:
-        file.unlink()
+    return set(path.parent.glob(local_path(path, "[0-9A-Z]" * 8).name + "*"))
 
 
 @contextmanager

@@ -30,7 +30,7 @@ def choose_rig(file: Path | str | None, tracker: str | None, paper: str = "views
     """The rig of `file`, or else the `paper`'s, with the tracker that `tracker` or `file` names."""
     rig = load_rig(file) if file else PAPER_RIGS[paper]
     kind = tracker or (rig.tracker.kind if file else None)
-    if kind not in get_args(TrackerKind):
+    if kind is None or kind not in get_args(TrackerKind):
         raise GazerigError(
             f"Name the tracker, with --tracker or as `tracker.kind` in the rig file: "
             f"{', '.join(get_args(TrackerKind))}."

@@ -22,7 +22,7 @@ def conform(name: str, rows: Any = None) -> pd.DataFrame:
     frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows)
     if unknown := set(frame.columns) - set(TABLES[name]):
         raise ValueError(f"Table {name} has no column {sorted(unknown)}")
-    columns = {}
+    columns: dict[str, Any] = {}
     for key, column in TABLES[name].items():
         dtype = object if column.dtype == "str" else np.dtype(column.dtype)
         if key not in frame:

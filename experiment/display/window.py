@@ -27,6 +27,8 @@ class WindowDisplay(Display):
     `texts` are checked for fonts, and `hashes` against each picture as it is read.
     """
 
+    window: Any
+
     def __init__(
         self,
         rig: Rig,

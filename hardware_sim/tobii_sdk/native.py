@@ -130,7 +130,7 @@ class NativeT120:
         if self.time_outs:
             self.time_outs -= 1
             return (TIMED_OUT,)
-        gaze = person.gaze_px(np.linspace(start_s, start_s + _COLLECTING_S, _LOOKS))
+        gaze = person.gaze_px(np.linspace(start_s, start_s + _COLLECTING_S, _LOOKS, dtype=float))
         if np.isnan(gaze).all():
             return (OPERATION_FAILED,)
         # Positions come back as 32-bit floats, so they do not equal what was sent.

@@ -64,7 +64,7 @@ class SimulatedTobii:
         native = next((it for it in self._natives if it.address == address), self._natives[0])
         return EyeTracker(native, address)
 
-    def find_all_eyetrackers(self) -> tuple["EyeTracker", ...]:
+    def find_all_eyetrackers(self) -> tuple[Any, ...]:
         self._natives = self._natives[::-1]  # The order varies from one search to the next.
         return tuple(
             EyeTracker(native, data["address"])

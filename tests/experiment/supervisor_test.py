@@ -7,6 +7,7 @@ import time
 import pytest
 from rehearsal import Cue, Rehearsal, attempts, each_trial_once
 
+from gazerig.experiment.intake import Form
 from gazerig.experiment.scenes import Pictures, Rating, Text
 from gazerig.session import GazerigError, load_session, verify_files
 from gazerig.session.journal_writer import JournalWriter
@@ -127,3 +128,12 @@ def test_the_consoles_requests_wait_for_the_trial_to_end(tmp_path):
     assert first["offset_s"] - first["onset_s"] == pytest.approx(10) and first["rating"] > 0
     assert first["onset_s"] < session.notes["time_s"][0] < first["offset_s"]
     assert session.calibrations["time_s"].iloc[-1] > first["offset_s"]
+
+
+def test_no_consent_leaves_no_gaze_and_spares_an_older_edf(tmp_path, monkeypatch):
+    (tmp_path / "out").mkdir()
+    (older := tmp_path / "out/P01_views3d_0A0A0A0A.edf").write_bytes(b"another day's")
+    monkeypatch.setattr(Form, "fill_in", lambda form, loop: form.answers.update(consent="no"))
+    with pytest.raises(GazerigError, match="Nothing was recorded: consent was not given"):
+        Rehearsal(tmp_path).run(tracker="sim-eyelink")
+    assert list(tmp_path.glob("out/[!.]*")) == [older]

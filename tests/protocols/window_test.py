@@ -30,8 +30,8 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "rig.yaml").write_text(RIG, "utf-8")
 
 
-def count(out, column, table="trials"):
-    return sum(column in row for row in journal_rows(out, table))
+def count(out, column):
+    return len({row["trial"] for row in journal_rows(out, "trials") if column in row})
 
 
 def assert_shown(screenshot, picture, left, top):
@@ -45,7 +45,7 @@ def test_photographs_and_gaze_at_a_known_spot(tmp_path, shared_data, x_display):
     (tmp_path / "pictures").mkdir()
     for photo in sorted((shared_data / "scenes/images").iterdir())[:2]:
         shutil.copy(photo, "pictures")
-    (tmp_path / "study.yaml").write_text(BRIEF % "", "utf-8")
+    (tmp_path / "study.yaml").write_text("blocks: 1\n" + BRIEF % "", "utf-8")
     words = "run study.yaml --participant P01 --stimuli pictures --out out --tracker mouse"
     out, shots, spot = tmp_path / "out", [], (70, 190)
     with Driven(x_display, command(*words.split(), "--no-console", *FORM)) as it:
@@ -53,8 +53,7 @@ def test_photographs_and_gaze_at_a_known_spot(tmp_path, shared_data, x_display):
         it.xdotool("mousemove", 961, 540)
         # The mouse stays at the centre, so validation fails and is overridden.
         it.press_until("space", lambda: journal_rows(out, "validations"))
-        while journal_rows(out, "validations")[-1]["outcome"] != "overridden":
-            it.key("o", "k", "Return")
+        it.press_until("o k Return", lambda: "overridden" in str(journal_rows(out, "validations")))
         for number in (1, 2):
             it.xdotool("mousemove", 960, 540)
             it.press_until("space", lambda n=number: count(out, "onset_s") == n)
@@ -90,14 +89,14 @@ def program(display, *words):
 
 
 TEXTURES = """
-import sys
 from gazerig.hardware_sim import Participant
 from gazerig.protocols import run_session
 from gazerig.session import load_rig
 
 person = Participant(load_rig("rig.yaml").geometry, 1, spot_px=(150, 350), steady=True)
 given = dict(participant="P01", out="out", stimuli="pictures", rig="rig.yaml", tracker="sim")
-run_session("study.yaml", person=person, form={"operator": "AB"}, console=None, **given)
+form = dict.fromkeys("glasses lighting distance_mm age sex earlier_exposure".split(), "")
+run_session("study.yaml", person=person, form=form | {"operator": "AB"}, console=None, **given)
 """
 
 
@@ -127,25 +126,28 @@ def test_texture_pairs_rated_by_key_keypad_and_mouse(tmp_path, shared_data):
         it.until(lambda: count(out, "offset_s") == number and prompted())
         it.until(lambda: it.xdotool(*action) or count(out, "rating") == number, every_s=0.5)
 
-    with virtual_screen(1280, 1024) as display, program(display, "openbox"):
-        with Driven(display, [sys.executable, "-c", TEXTURES]) as it:
-            it.until(lambda: journal_rows(out, "runs"))
-            it.key("y", *["Return"] * 7)
-            it.press_until("space", lambda: count(out, "onset_s"))
-            actions = ["key", "4"], ["key", "KP_Down"], ["mousemove", 947, 563, "click", 1]
-            for number, action in enumerate(actions, 1):
-                view(number)
-                rate(number, *action)
-            view(4)
-            with program(display, "xev", "-name", "operator"):
-                window = wait_until(lambda: it.xdotool("search", "--name", "operator"))
-                it.xdotool("windowactivate", window)
-                it.until(lambda: "held" in str(journal_rows(out, "messages")))
-                it.key("1", "1", "1")
-                rate(4, "key", "3")
-            it.until(lambda: count(out, "onset_s") == 5)
-            it.key("alt+F4")
-            assert it.finish()[0] == 0
+    with (
+        virtual_screen(1280, 1024) as display,
+        program(display, "openbox"),
+        Driven(display, [sys.executable, "-c", TEXTURES]) as it,
+    ):
+        it.until(lambda: journal_rows(out, "runs"))
+        it.press_until("y Return", lambda: "intake" in str(journal_rows(out, "attrs")))
+        it.press_until("space", lambda: count(out, "onset_s"))
+        actions = ["key", "4"], ["key", "KP_Down"], ["mousemove", 947, 563, "click", 1]
+        for number, action in enumerate(actions, 1):
+            view(number)
+            rate(number, *action)
+        view(4)
+        with program(display, "xev", "-name", "operator"):
+            window = wait_until(lambda: it.xdotool("search", "--name", "operator"))
+            it.xdotool("windowactivate", window)
+            it.until(lambda: "held" in str(journal_rows(out, "messages")))
+            it.key("1", "1", "1")
+            rate(4, "key", "3")
+        it.until(lambda: count(out, "onset_s") == 5)
+        it.key("alt+F4")
+        assert it.finish()[0] == 0
     session = load_session("out/P01_study.h5")
     assert session.runs["ending"][0] == "the window was closed"
     assert session.attrs["intake"] == {"operator": "AB", "consent": "yes"}

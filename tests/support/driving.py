@@ -73,9 +73,9 @@ class Driven:
 
         return wait_until(alive, **options)
 
-    def press_until(self, key, condition):
-        """Press `key` now and then, until `condition` holds."""
-        self.until(lambda: condition() or self.key(key), every_s=0.3)
+    def press_until(self, keys, condition):
+        """Press `keys` now and then, until `condition` holds."""
+        self.until(lambda: condition() or self.key(*keys.split()), every_s=0.3)
 
     def finish(self):
         output = self.process.communicate(timeout=120)[0]

@@ -22,9 +22,7 @@ def load_pylink() -> Any:
         with contextlib.redirect_stdout(io.StringIO()):  # It announces itself.
             pylink = importlib.import_module("pylink")
     except (ImportError, OSError) as error:
-        raise TrackerError(
-            f"Cannot import SR Research's pylink ({error}). {INSTALL}"
-        ) from error
+        raise TrackerError(f"Cannot import SR Research's pylink ({error}). {INSTALL}") from error
     if not hasattr(pylink, "EyeLinkCustomDisplay"):
         raise TrackerError(
             "The installed `pylink` is an unrelated package of the same name. Run: "

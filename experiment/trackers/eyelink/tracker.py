@@ -272,6 +272,7 @@ class EyeLinkTracker(Tracker):
         remote = self.rig.tracker.mode == "remote"
         limits = settings.numbers(found.values["remote_distance_warn_range"])
         diameter = settings.numbers(found.values["pupil_size_diameter"])
+        measure = {0.0: " (area)", 1.0: " (diameter)"}.get(diameter[0], "") if diameter else ""
         return TrackerInfo(
             kind="sim-eyelink" if self._simulated else "eyelink",
             maker="SR Research",
@@ -283,8 +284,7 @@ class EyeLinkTracker(Tracker):
             sdk_version=self.sdk.__version__,
             method="P-CR",
             head_restraint="none" if remote else "chin rest",
-            pupil_units="arbitrary"
-            + {(0,): " (area)", (1,): " (diameter)"}.get(tuple(map(int, diameter)), ""),
+            pupil_units=f"arbitrary{measure}",
             needs_sticker=remote,
             distance_range_mm=(limits[0], limits[1]) if remote and len(limits) == 2 else None,
             details={

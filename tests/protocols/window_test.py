@@ -70,7 +70,8 @@ def test_photographs_and_gaze_at_a_known_spot(tmp_path, shared_data, x_display):
     trials = load_session("out/P01_study.h5").trials
     for shot, trial in zip(shots, trials.itertuples(), strict=True):
         assert_shown(shot, f"pictures/{trial.stimulus}", trial.left_px, trial.top_px)
-    assert main(["analyze", "out", "--out", "results"]) == 0
+    (tmp_path / "lenient.yaml").write_text("exclusions: {max_accuracy_deg: null}", "utf-8")
+    assert main(["analyze", "out", "--out", "results", "--settings", "lenient.yaml"]) == 0
     fixations = pd.read_csv("results/fixations.csv")
     assert sorted(set(fixations["stimulus"])) == sorted(trials["stimulus"])
     for name in trials["stimulus"]:

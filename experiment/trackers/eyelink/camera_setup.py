@@ -34,8 +34,13 @@ def run_setup(
     class Graphics(graphics_class):
         targets = 0
 
+        def setup_cal_display(self) -> None:
+            super().setup_cal_display()
+            # SR's class draws nothing until a key is pressed, so the last screen would stay.
+            self.clear_cal_display()
+
         def clear_cal_display(self) -> None:
-            if not self.targets:  # Otherwise set-up would open on an empty screen.
+            if not self.targets:
                 hint.draw()
             super().clear_cal_display()
 

@@ -7,6 +7,7 @@ The function imports what it needs, gives its work to the timer, and returns its
 
 import importlib
 import json
+import os
 import shutil
 import sys
 import time
@@ -17,14 +18,19 @@ from typing import Any
 
 import numpy as np
 
-REPEAT_S = 1.0
+REPEAT_S = 0.5
 """Calls are repeated for this long, and the quickest counts."""
 ONCE_S = 3.0
 """A first call that takes longer is not repeated."""
 
 
+def _cpu() -> float:
+    """Of this process, and of the workers that it has started and seen end."""
+    return time.process_time() + sum(os.times()[2:4])
+
+
 def _now() -> np.ndarray:
-    return np.array([time.perf_counter(), time.process_time()])
+    return np.array([time.perf_counter(), _cpu()])
 
 
 class Timer:
@@ -45,7 +51,7 @@ class Timer:
     def __call__(self, work: Callable[[], Any]) -> Any:
         """Run `work`, with `out` emptied before each call, and return its result."""
         result, first = self._once(work)
-        self.times["answered"] = list([time.time(), time.process_time()] - self._untimed)
+        self.times["answered"] = list([time.time(), _cpu()] - self._untimed)
         calls = [first]
         while first[1] < ONCE_S and sum(call[0] for call in calls[1:]) < REPEAT_S:
             calls.append(self._once(work)[1])

@@ -1,0 +1,152 @@
+"""Time gazerig beside its peers on the same inputs, check the answers, and print a Markdown table.
+
+    python benchmarks/speed/run.py DATA_FOLDER [ROW...]
+
+The folder holds `eyelink/`, `scenes/` and `textures/`; see docs/benchmarks.md. The peers are
+installed from PyPI in an environment of their own. The exit status is 1 if an answer differs.
+"""
+
+import argparse
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from platformdirs import user_cache_path
+from rows import ROWS, Row
+from timing import gazerig, quickest, run_command, run_job, run_process
+
+HEADER = """\
+| Work | Input | Peer | Call: peer | ours | ratio | With start-up: peer | ours | ratio | Answers |
+|---|---|---|--:|--:|--:|--:|--:|--:|---|"""
+DIFFERENT = "**DIFFERENT:** "
+_PEERS = ("psychopy", "mne", "pymovements", "opencv-python-headless", "scipy")
+
+
+def install_peers(folder: Path) -> Path:
+    """The peers' Python. Their environment is made once for each list of requirements."""
+    requirements = Path(__file__).with_name("peer-requirements.txt")
+    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    installed = folder / requirements.name
+    if not installed.exists() or installed.read_bytes() != requirements.read_bytes():
+        print(f"Installing the peers in {folder}", file=sys.stderr)
+        uv = shutil.which("uv")
+        venv.create(folder, clear=True, with_pip=not uv, symlinks=os.name != "nt")
+        install = (
+            [uv, "pip", "install", "--compile-bytecode", "--python", python]
+            if uv
+            else [python, "-m", "pip", "install"]
+        )
+        run_process([*install, "--requirement", requirements])
+        run_process([*install, "--no-deps", "psychopy"])
+        shutil.copy(requirements, installed)
+    return python
+
+
+def make_input(row: Row, case: str, data: Path, folder: Path) -> Path:
+    path = folder / (re.sub(r"\W+", "-", f"{row.job} {case}") + row.suffix)
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as stage:
+            row.cases[case](data, Path(stage, path.name))
+            Path(stage, path.name).rename(path)
+    return path
+
+
+def side_by_side(theirs: np.ndarray, ours: np.ndarray, cpu: bool) -> list[str]:
+    seconds = theirs[int(cpu)], ours[int(cpu)]
+    shown = [f"{1000 * it:.3g} ms" if it < 0.9995 else f"{it:.3g} s" for it in seconds]
+    ratio = seconds[0] / seconds[1]
+    return [*shown, f"**{ratio:.{0 if ratio >= 20 else 1 if ratio >= 1 else 2}f}x**"]
+
+
+def compare(
+    row: Row, case: str, source: Path, python: Path, out: Path, cpu: bool
+) -> Iterator[list[str]]:
+    """The table's lines for one input: the API against each peer, then the command."""
+    cpu |= row.cpu
+    ours = run_job(sys.executable, "our_jobs", row.job, source, out)
+    peers = {name: run_job(python, "peer_jobs", it, source, out) for name, it in row.peers.items()}
+    for name, peer in peers.items():
+        agreed, how = row.agree(ours.answer, peer.answer)
+        times = side_by_side(peer.call, ours.call, cpu) + side_by_side(peer.whole, ours.whole, cpu)
+        yield [row.title, case, name, *times, DIFFERENT * (not agreed) + how]
+    if row.command is None:
+        return
+    words, out = row.command(source), out / "written"
+    runs = {"": quickest(lambda: run_command(words, out))}
+    if "rerun" in row.extras:
+        runs[", unchanged rerun"] = quickest(lambda: run_command(words, out, fresh=False))
+    if "compile" in row.extras:
+        with tempfile.TemporaryDirectory() as empty:
+            runs[", first use"] = run_command(words, out, NUMBA_CACHE_DIR=empty)
+    name = min(peers, key=lambda it: peers[it].whole[int(cpu)])
+    command = " ".join(word for word in words[:2] if isinstance(word, str))
+    for remark, ours_whole in runs.items():
+        times = side_by_side(peers[name].whole, ours_whole, cpu)
+        yield [f"`gazerig {command}`{remark}", case, name, "", "", "", *times, ""]
+
+
+def start_up(cpu: bool) -> list[str]:
+    bare = quickest(lambda: run_process([sys.executable, "-c", "pass"]))
+    ours = quickest(lambda: run_process([gazerig(), "--help"]))
+    remark = f"{ours[int(cpu)] / bare[int(cpu)]:.1f}x a bare start"
+    times = side_by_side(bare, ours, cpu)[:2]
+    return ["`gazerig --help`", "", "`python -c pass`", "", "", "", *times, "", remark]
+
+
+def describe(python: Path, cpu: bool) -> str:
+    script = f"from importlib.metadata import version; print(*map(version, {_PEERS}))"
+    versions = subprocess.check_output([python, "-c", script], text=True).split()
+    peers = ", ".join(map(" ".join, zip(_PEERS, versions, strict=True)))
+    return (
+        f"{'CPU' if cpu else 'Wall'} time on {os.cpu_count()} cores, {platform.machine()}, "
+        f"{platform.system()}, Python {platform.python_version()}. Peers: {peers}.\n"
+    )
+
+
+def main() -> int:
+    names = [*ROWS, "help"]
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    add = parser.add_argument
+    add("data", type=Path, metavar="DATA_FOLDER")
+    add("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(names)} (default: all)")
+    work = user_cache_path("gazerig", appauthor=False) / "benchmark"
+    add("--work", type=Path, default=work, help="keeps the peers and inputs (default: %(default)s)")
+    add("--cpu", action="store_true", help="CPU time throughout, for a machine that is not quiet")
+    args = parser.parse_args()
+    if unknown := set(args.rows) - set(names):
+        parser.error(f"there is no row {min(unknown)}; choose from {', '.join(names)}")
+    for name in ("eyelink", "scenes", "textures"):
+        if not (args.data / name).is_dir():
+            parser.error(f"{args.data} has no folder {name}")
+    work = args.work.absolute()
+    python = install_peers(work / "peers")
+
+    def lines(name: str) -> Iterator[list[str]]:
+        if name == "help":
+            yield start_up(args.cpu)
+            return
+        for case in ROWS[name].cases:
+            source = make_input(ROWS[name], case, args.data, work / "inputs")
+            with tempfile.TemporaryDirectory(dir=work) as out:
+                yield from compare(ROWS[name], case, source, python, Path(out), args.cpu)
+
+    print(describe(python, args.cpu), HEADER, sep="\n", flush=True)
+    differs = False
+    for name in args.rows or names:
+        for cells in lines(name):
+            print("|", " | ".join(cells), "|", flush=True)
+            differs |= cells[-1].startswith(DIFFERENT)
+    return int(differs)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

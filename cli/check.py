@@ -23,13 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from gazerig.experiment.clock import RealClock
-    from gazerig.experiment.display.window import WindowDisplay
-    from gazerig.experiment.preflight.rig_check import check_rig
-    from gazerig.protocols.rigs import choose_rig
-    from gazerig.protocols.wiring import make_tracker
+    from gazerig.protocols import run_check
     from gazerig.session.errors import GazerigError
-    from gazerig.session.rig import REAL_TRACKERS
 
     file = args.rig or (RIG_FILE if RIG_FILE.exists() else None)
     if not (file or args.tracker):
@@ -39,24 +34,17 @@ def run(args: argparse.Namespace) -> int:
         )
     if args.report and args.report.is_dir():
         raise GazerigError(f"{args.report} is a folder. Give --report the name of a file.")
-    rig = choose_rig(file, args.tracker, "textures" if args.tracker == "sim-tobii" else "views3d")
-    clock, real = RealClock(), rig.tracker.kind in REAL_TRACKERS
-
-    def open_window() -> WindowDisplay:
-        return WindowDisplay(rig, clock, simulated=not real, preview=file is None)
-
-    report = check_rig(
-        rig,
-        clock,
-        lambda: make_tracker(rig, clock),
-        None if args.no_window else open_window,
+    report = run_check(
+        file,
+        tracker=args.tracker,
+        window=not args.no_window,
         out=args.out,
         seconds=args.seconds,
         first_contact=args.first_contact,
         on_check=lambda check: print(check, flush=True),
     )
     print(f"\n{report.verdict}")
-    if args.report or real:
+    if args.report or not report.simulated:
         path = args.report or Path(f"gazerig-check-{datetime.now():%Y%m%d-%H%M%S}.txt")
         report.save(path)
         print(f"Saved {path}")

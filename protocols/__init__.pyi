@@ -1,3 +1,4 @@
+from .checking import run_check as run_check
 from .demo import run_demo as run_demo
 from .launching import Options as Options
 from .loading import load_protocol as load_protocol

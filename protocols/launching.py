@@ -11,6 +11,7 @@ from typing import Any
 from gazerig.experiment.clock import Clock, RealClock, VirtualClock
 from gazerig.experiment.display.base import Display
 from gazerig.experiment.display.headless import HeadlessDisplay
+from gazerig.experiment.display.window import WindowDisplay, find_monitor
 from gazerig.experiment.intake import Form
 from gazerig.experiment.runner import Outcome, Run, record_session
 from gazerig.experiment.storage import Earlier
@@ -102,6 +103,8 @@ def launch(
     form = Form(settings, rig.screen.distance_mm, answers, ask=not options.auto)
     if form.refused:
         raise GazerigError("Nothing was recorded: consent was not given.")
+    if options.window:
+        find_monitor(rig.screen.index)  # Before a console's link is printed in vain.
     with ExitStack() as stack:
         console = None
         if options.console and not virtual:
@@ -144,8 +147,6 @@ def _display(setup: Setup, clock: Clock, options: Options) -> Display:
         if not options.auto:
             log.info("There is no window: play the operator on the console.")
         return HeadlessDisplay(clock, study.rig.screen.refresh_hz)
-    from gazerig.experiment.display.window import WindowDisplay
-
     own = {name: text for name, text in study.settings.extra.items() if isinstance(text, str)}
     return WindowDisplay(
         study.rig,

@@ -148,7 +148,7 @@ class WindowDisplay(Display):
 def _open(
     rig: Rig, background: tuple[int, int, int], preview: bool, texts: Mapping[str, str]
 ) -> tuple[Any, float]:
-    monitor = _monitor(rig.screen.index)
+    monitor = find_monitor(rig.screen.index)
     from psychopy import logging as psychopy_logging
 
     psychopy_logging.console.setLevel(psychopy_logging.ERROR)
@@ -183,7 +183,7 @@ def _open(
     return window, found[0] / width
 
 
-def _monitor(index: int) -> Any:
+def find_monitor(index: int) -> Any:
     try:
         from gazerig.experiment.display import lettering
 

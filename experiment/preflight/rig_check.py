@@ -25,7 +25,7 @@ from gazerig.experiment.trackers.base import Tracker, TrackerError
 from gazerig.experiment.trackers.eyelink.tracker import EyeLinkTracker
 from gazerig.experiment.trackers.tobii.tracker import TobiiTracker
 from gazerig.session.errors import GazerigError
-from gazerig.session.rig import Rig
+from gazerig.session.rig import REAL_TRACKERS, Rig
 
 _FASTEST_HZ = 2000
 
@@ -44,12 +44,13 @@ def check_rig(
     """Check the tracker, the screen and the folder `out`, drawing and recording for `seconds`.
 
     The makers are called here, so that their failures become findings; without `make_display`
-    the screen is skipped. `first_contact` adds the checks for a new device, by default if it is
-    real. `on_check` gets each result as it comes.
+    the screen is skipped.
     """
     if not 1 <= seconds <= 600:
         raise GazerigError(f"Cannot check for {seconds:g} seconds. Give between 1 and 600.")
-    report = Report(facts={"rig": rig.model_dump()})
+    report = Report(
+        facts={"rig": rig.model_dump()}, simulated=rig.tracker.kind not in REAL_TRACKERS
+    )
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         run = _Run(rig, clock, stack, scratch, report)
@@ -143,7 +144,7 @@ class _Run:
             yield Check("Model", "skip", "No tracker.")
             return
         self._stack.callback(tracker.close)
-        self._tracker, self._report.simulated = tracker, tracker.info.simulated
+        self._tracker = tracker
         self._report.facts["tracker"] = asdict(tracker.info)
         yield from check_device(tracker.info, self._rig)
 

@@ -34,6 +34,14 @@ class StructuralError:
     input_edges: np.ndarray
     synthesis_edges: np.ndarray
 
+    @property
+    def irregularity(self) -> float:
+        """The mean error of one half of the input against the other: a flawless synthesis's."""
+        edges, tile = self.input_edges, self.settings.tile_px
+        assert tile is not None
+        halves = (np.array_split(edges, 2, axis) for axis in (0, 1))
+        return float(np.mean([match_patches(a, b, (tile, tile)).mean() for a, b in halves]))
+
     def __repr__(self) -> str:
         rows, columns = self.error.shape
         return (

@@ -127,7 +127,9 @@ def score_texture(
     layers = grid.cell_layers(result.error)
     cells = trained.attention.predict(grid.feature_rows(layers, trained.features))
     cells = rating.as_weights(cells.reshape(layers["E"].shape))
-    features = rating.rating_features(layers["E"], cells, radius=trained.centre_radius)
+    features = rating.rating_features(
+        layers["E"], cells, radius=trained.centre_radius, irregularity=result.irregularity
+    )
     attention = grid_to_pixels(cells, result.synthesis.shape, grid.CELL_PX, grid.CELL_PX / 2)
     score = Score(
         rating=float(

@@ -76,27 +76,36 @@ def _summary(result: Evaluation, shuffle: bool) -> Section:
         "error and position, Ψ the error's gradients and position. The MLP has Φ's features; "
         "modified saliency is a SONFIN on Itti-Koch saliency. Centre only is a Gaussian fitted to "
         "the training fixations, blind to the picture.",
+        page.heading("Percentile rate (%)"),
         _table(
             result.attention_means(),
-            "Percentile rate (%), which the thesis calls NSS: the share of a map's cells below its "
-            "mean value at the fixations. A narrow peak lifts it, so read it beside the AUC.",
+            "The thesis calls this NSS: the share of a map's cells below its mean value at the "
+            "fixations. A narrow peak lifts it, so read it beside the AUC.",
             digits=1,
         ),
-        _table(result.attention_means("auc"), "Area under the ROC curve. Chance is 0.5.", digits=3),
-        _table(result.attention_means("nss"), "Normalized scanpath saliency. Chance is 0."),
+        page.heading("Area under the ROC curve (AUC)"),
+        _table(result.attention_means("auc"), "Chance is 0.5.", digits=3),
+        page.heading("Normalized scanpath saliency"),
+        _table(result.attention_means("nss"), "Chance is 0."),
     ]
     if len(result.ratings):
         caption = (
             "Mean absolute error of the unrounded scores, by the rating model's fixation map. "
             "Constant always answers the median training score."
         )
-        blocks.append(_table(result.rating_errors(), caption))
+        if result.study.normalisation != "raw":
+            caption += (
+                " A lone pair cannot be normalised: to test the models that are saved for scoring, "
+                "evaluate with --normalise raw."
+            )
+        blocks += [page.heading("Rating error"), _table(result.rating_errors(), caption)]
     pair = _worst_first(result)[0]
     caption = (
         f"The two measures on {pair.stimulus.name}, as in figure 5.1, for the Ψ model that did not "
         "see it. Circles are one participant's fixations; the measures use everyone's."
     )
-    blocks.append(page.figure(charts.measure_chart(pair, result.psi[pair.stimulus.name]), caption))
+    chart = charts.measure_chart(pair, result.psi[pair.stimulus.name])
+    blocks += [page.heading("An example"), page.figure(chart, caption)]
     return Section("Summary", blocks)
 
 
@@ -145,9 +154,10 @@ def _ratings(result: Evaluation) -> Section:
             ]
     about = (
         "A SONFIN gives the score from fixation-weighted error (F), the share of gaze near the "
-        "centre (D), and the error's mean (A) and variance (V). Predicted fixations come from the "
-        "same fold's Ψ model. The thesis's t and p belong to different tests. The "
-        "paired test asks whether a model rates too high or too low."
+        "centre (D), and the error's mean (A) and variance (V); with raw errors, also from the "
+        "input's own irregularity (B). Predicted fixations come from the same fold's Ψ model. The "
+        "thesis's t and p belong to different tests. The paired test asks whether a model "
+        "rates too high or too low."
     )
     missing = page.note("Not run: too few syntheses were rated.")
     return Section("Ratings", [about, *blocks] if blocks else [missing])
@@ -155,7 +165,11 @@ def _ratings(result: Evaluation) -> Section:
 
 def _rules(result: Evaluation) -> Section:
     counts = result.rules.pivot_table("rules", ["test", "fold"], "model", sort=False)
-    blocks = [_table(counts.astype("Int64"), "Rules in each SONFIN, as in Table A.1.")]
+    caption = (
+        "Rules in each SONFIN, as in Table A.1: the attention models, then the rating model with "
+        "each fixation map. With one rule, a SONFIN is a linear model."
+    )
+    blocks = [_table(counts.astype("Int64"), caption)]
     ranked = _worst_first(result)
     for kind, pair in (("worst", ranked[0]), ("best", ranked[-1])):
         model = result.psi[pair.stimulus.name]

@@ -19,6 +19,7 @@ from gazerig.analysis.saliency.itti_koch import itti_koch
 from gazerig.analysis.settings import SettingsSource, resolve_settings
 from gazerig.analysis.texture.error import structural_error
 from gazerig.analysis.texture.grid import CELL_PX, block_means, cell_layers, intensity_map
+from gazerig.analysis.texture.rating import as_inputs, rating_features
 from gazerig.analysis.texture.settings import EdgeSettings, TextureSettings
 from gazerig.analysis.wording import some
 from gazerig.session.errors import GazerigError
@@ -42,7 +43,8 @@ class Pair:
 
     `fixations` has `participant`, `row` (the trial), `order` (its place in the trial),
     `duration_s`, and `x_px`, `y_px` in the synthesis's own pixels; those elsewhere are left out.
-    `score` is NaN where nobody rated the pair.
+    `score` is NaN where nobody rated the pair. `irregularity` is the input's, beside a raw
+    error; normalising leaves no use for it, and sets it to 0.
     """
 
     stimulus: Stimulus
@@ -52,6 +54,7 @@ class Pair:
     saliency: np.ndarray
     fixations: pd.DataFrame
     score: float
+    irregularity: float = 0.0
 
     @cached_property
     def layers(self) -> dict[str, np.ndarray]:
@@ -67,6 +70,11 @@ class Pair:
         """Each fixation's x and y, counted in cells."""
         x, y = self.fixations[["x_px", "y_px"]].to_numpy().T / CELL_PX
         return x, y
+
+    def rating_inputs(self, fixation_map: np.ndarray, radius: float) -> np.ndarray:
+        """What the rating network is given, if gaze is taken to follow this map."""
+        error, own = self.layers["E"], self.irregularity
+        return as_inputs(rating_features(error, fixation_map, radius=radius, irregularity=own))
 
     def seen_by(self, people: Collection[str]) -> Pair:
         return replace(self, fixations=self.fixations[self.fixations["participant"].isin(people)])
@@ -113,7 +121,7 @@ class Study:
         pairs = []
         for pair in self.pairs:
             zero, unit = scales[pair.stimulus.input]
-            pairs.append(replace(pair, error=(pair.error - zero) / (unit or 1)))
+            pairs.append(replace(pair, error=(pair.error - zero) / (unit or 1), irregularity=0.0))
         return replace(self, pairs=pairs, normalisation=method)
 
     def shuffled(self, seed: int) -> Study:
@@ -147,7 +155,12 @@ class _Maps:
     def maps(self) -> Record:
         result = structural_error(self.input, self.synthesis, settings=self.edges)
         saliency = block_means(itti_koch(load_picture(self.synthesis)), CELL_PX)
-        return {"error": result.error, "saliency": saliency, "edges": result.settings.model_dump()}
+        return {
+            "error": result.error,
+            "irregularity": result.irregularity,
+            "saliency": saliency,
+            "edges": result.settings.model_dump(),
+        }
 
 
 def load_study(
@@ -205,6 +218,7 @@ def load_study(
                 saliency=maps["saliency"],
                 fixations=gaze[stimulus.name].drop(columns="stimulus"),
                 score=float(scores.get(stimulus.name, np.nan)),
+                irregularity=maps["irregularity"],
             )
         )
     store.prune()

@@ -56,12 +56,9 @@ def train_textures(
                 f"needs {MIN_PAIRS} or more. Give sessions of the textures protocol."
             )
         attention = learn_attention(features, study.pairs, chosen, seed=seed)
-        x = [
-            rating.rating_features(p.layers["E"], attention(p.layers), radius=chosen.centre_radius)
-            for p in rated
-        ]
+        x = [p.rating_inputs(attention(p.layers), chosen.centre_radius) for p in rated]
         rater = SonfinRegressor(**chosen.rating.model_dump(), random_state=seed)
-        rater.fit(rating.as_inputs(x), [pair.score for pair in rated])
+        rater.fit(x, [pair.score for pair in rated])
         inputs = {pair.stimulus.input_path: pair.edges for pair in study.pairs}
         model = TextureModel(
             format_version=1,

@@ -14,7 +14,7 @@ from gazerig.analysis.metrics import auc, nss, percentile_rate, roc_curve
 from gazerig.analysis.pipeline.parallel import Workers
 from gazerig.analysis.sonfin.regressor import SonfinRegressor
 from gazerig.analysis.texture.attention import MODELS, Layers, Learnt, fit_attention
-from gazerig.analysis.texture.rating import as_inputs, rating_features, whole_scores
+from gazerig.analysis.texture.rating import whole_scores
 from gazerig.analysis.texture.settings import TextureSettings
 from gazerig.analysis.texture.statistics import rating_statistics
 from gazerig.analysis.texture.study import Pair, Study
@@ -207,12 +207,12 @@ def _rate(
     known, predicted, sizes = [pair.score for pair in training], [], []
     for name, fixation_map in maps.items():
         x = [
-            rating_features(pair.layers["E"], fixation_map(pair), radius=settings.centre_radius)
+            pair.rating_inputs(fixation_map(pair), settings.centre_radius)
             for pair in training + testing
         ]
         model = SonfinRegressor(**settings.rating.model_dump(), random_state=seed)
-        model.fit(as_inputs(x[: len(training)]), known)
-        predicted.append(np.clip(model.predict(as_inputs(x[len(training) :])), *scale))
+        model.fit(x[: len(training)], known)
+        predicted.append(np.clip(model.predict(x[len(training) :]), *scale))
         sizes.append((fold.test, fold.number, name, model.n_rules_))
     # Of all constants, the median has the least absolute error.
     rows = [

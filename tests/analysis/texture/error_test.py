@@ -80,6 +80,14 @@ def test_a_texture_matches_itself():
     assert result.input_edges.any() and not result.error.any()
 
 
+def test_irregularity_is_the_error_of_a_flawless_synthesis():
+    cells = np.random.default_rng(0).integers(0, 2, (2, 24, 24), np.uint8) * 255
+    one, another = cells.repeat(5, axis=1).repeat(5, axis=2)
+    result = structural_error(one, another, settings=EdgeSettings(tile_px=30))
+    assert result.irregularity == pytest.approx(result.error.mean(), rel=0.25)
+    assert structural_error(grid(120), grid(120)).irregularity < result.irregularity / 20
+
+
 def test_a_plain_input_is_remarked_on(caplog):
     structural_error(np.full((40, 40), 99, np.uint8), grid(60))
     assert "No edges were found" in caplog.text

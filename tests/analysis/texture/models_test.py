@@ -56,8 +56,9 @@ def test_samples_are_half_above_and_half_below_the_median_fixated_cell():
 def test_rating_features():
     error, gaze = np.zeros((2, 4, 4))
     error[0, 0], gaze[0, 0], gaze[1, 1], gaze[3, 3] = 0.8, 30, 10, -5
-    assert rating_features(error, gaze, radius=0.25) == pytest.approx([0.6, 0.25, 0.05, 0.0375])
-    assert rating_features(error, np.ones((4, 4)), radius=0.25)[0] == pytest.approx(0.05)
+    same = {"radius": 0.25, "irregularity": 0.1}
+    assert rating_features(error, gaze, **same) == pytest.approx([0.6, 0.25, 0.05, 0.0375, 0.1])
+    assert rating_features(error, np.ones((4, 4)), **same)[0] == pytest.approx(0.05)
 
 
 def test_errors_are_normalised_within_each_input():

@@ -33,13 +33,13 @@ _TABLES = (
     "samples",
     "trials",
     "variables",
-    "events",
     "calibrations",
     "validations",
     "validation_points",
     "notes",
     "runs",
 )
+_UNUSED = ("device_time_s", "left_pupil", "right_pupil", "sticker_distance_mm", "sdk_delay_s")
 # Gaze with fewer different positions than this is too plain to identify a recording.
 _DISTINCTIVE = 50
 
@@ -119,7 +119,7 @@ class SessionJob:
 
     def cost(self) -> tuple[int, float]:
         size = self.path.stat().st_size
-        return 10_000_000 + 8 * size, 0.06 + 3e-8 * size
+        return 10_000_000 + 8 * size, 0.05 + 2e-8 * size
 
     def quality(self) -> Record:
         with self._named_faults():
@@ -160,7 +160,10 @@ class SessionJob:
     def _recording(self) -> Recording:
         from gazerig.session.hdf5 import read_session
 
-        return read_session(self.path, tables=_TABLES)
+        recording = read_session(self.path, tables=_TABLES, skip=_UNUSED)
+        if recording.samples.empty or "tracker" in (self.detector, recording.attrs.get("detector")):
+            recording.events = read_session(self.path, tables=["events"]).events
+        return recording
 
     @contextmanager
     def _named_faults(self) -> Iterator[None]:
@@ -216,17 +219,18 @@ def _trace(stream: GazeStream, trials: pd.DataFrame) -> tuple[np.ndarray, np.nda
 
 
 def _operator_log(recording: Recording) -> pd.DataFrame:
-    overrides = recording.validations[recording.validations["outcome"] == "overridden"]
+    checks = recording.validations
     remarks = recording.attrs.get("source", {}).get("remarks", [])
     rows = [
         *((np.nan, f"On import: {remark}") for remark in remarks),
         *zip(recording.notes["time_s"], recording.notes["text"], strict=True),
         *(
-            (it.time_s, f"Failed validation overridden: {it.reason}")
-            for it in overrides.itertuples()
+            (checks["time_s"][row], f"Failed validation overridden: {checks['reason'][row]}")
+            for row in np.flatnonzero(checks["outcome"] == "overridden")
         ),
     ]
-    return pd.DataFrame(rows, columns=["time_s", "text"]).astype({"time_s": float})
+    times, texts = np.array(rows, object).reshape(-1, 2).T
+    return pd.DataFrame({"time_s": times.astype(float), "text": texts})
 
 
 def _gaze_hash(recording: Recording, stream: GazeStream) -> str:

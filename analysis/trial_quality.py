@@ -1,6 +1,5 @@
 """Data quality of each trial of a session, and of the session as a whole."""
 
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -98,9 +97,10 @@ def _measure(
         # Other software often marks a trial before it starts to record, which is not data loss.
         duration_s = stream.time_s[stop - 1] - stream.time_s[start] + 1 / rate_hz
     # A trial may last for hours, so it is measured in blocks of equal size.
-    edges = np.linspace(start, stop, (stop - start) // _BLOCK_SAMPLES + 2).astype(int)
+    parts = (stop - start) // _BLOCK_SAMPLES + 1
+    edges = [start + (stop - start) * part // parts for part in range(parts + 1)]
     blocks = [
-        asdict(
+        vars(
             gaze_quality(
                 recording.screen,
                 stream.time_s[part],
@@ -108,7 +108,7 @@ def _measure(
                 stream.y_px[part],
                 rate_hz=rate_hz,
                 distance_mm=stream.distance_mm[part],
-                duration_s=duration_s / (len(edges) - 1),
+                duration_s=duration_s / parts,
                 window_s=WINDOW_S,
             )
         )

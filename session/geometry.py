@@ -60,7 +60,8 @@ class Screen:
         """
         x, y = self.to_mm(x_px, y_px)
         distance = self._distance(distance_mm)
-        return np.degrees(np.arctan2(x, distance)), np.degrees(np.arctan2(y, np.hypot(distance, x)))
+        slant = np.sqrt(distance * distance + x * x)  # np.hypot takes several times as long.
+        return np.degrees(np.arctan2(x, distance)), np.degrees(np.arctan2(y, slant))
 
     def to_pixels(
         self, azimuth_deg: ArrayLike, elevation_deg: ArrayLike, distance_mm: ArrayLike | None = None

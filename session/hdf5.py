@@ -44,12 +44,17 @@ def save_session(recording: Recording, path: Path | str) -> Path:
     return path
 
 
-def read_session(path: Path, *, tables: Collection[str] | None = None) -> Recording:
-    """Read the file as it stands, whether or not a journal lies beside it."""
+def read_session(
+    path: Path, *, tables: Collection[str] | None = None, skip: Collection[str] = ()
+) -> Recording:
+    """Read the file as it stands, whether or not a journal lies beside it.
+
+    The columns in `skip` are not read, and hold NaN that takes no memory and cannot be changed.
+    """
     with _opened(path) as file:
         attrs = {name: _python_value(name, value) for name, value in file.attrs.items()}
         names = TABLES if tables is None else tables
-        return Recording(attrs, path=path, **{name: _read_table(file[name]) for name in names})
+        return Recording(attrs, path=path, **{it: _read_table(file[it], skip) for it in names})
 
 
 def sample_blocks(path: Path) -> Iterator[Mapping[str, Any]]:
@@ -111,12 +116,21 @@ def _python_value(name: str, value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _read_table(group: h5py.Group) -> pd.DataFrame:
-    columns = {
-        name: column.asstr()[:] if column.dtype == object else column[:]
-        for name, column in group.items()
-    }
-    return pd.DataFrame(columns, copy=False)
+def _read_table(group: h5py.Group, skip: Collection[str]) -> dict[str, np.ndarray]:
+    # A session has over a hundred short columns, and h5py's objects cost more than reading them.
+    columns = {}
+    for name in group:
+        column = h5py.h5d.open(group.id, name.encode())
+        shape, dtype = column.shape, column.dtype
+        if name in skip:
+            columns[name] = np.broadcast_to(np.array(np.nan, dtype), shape)
+            continue
+        values = np.empty(shape, dtype)
+        column.read(h5py.h5s.ALL, h5py.h5s.ALL, values)
+        if dtype.kind == "O":
+            values = np.array([text.decode() for text in values.tolist()], object)
+        columns[name] = values
+    return columns
 
 
 def _storable(text: str) -> str:

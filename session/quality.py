@@ -85,7 +85,7 @@ def _typical_distance(distance_mm: ArrayLike | None) -> float | None:
         return None
     distance = np.atleast_1d(np.asarray(distance_mm, dtype=float))
     known = distance[distance > 0]
-    return float(np.median(known)) if known.size else None
+    return _median(known) if known.size else None
 
 
 def _direction(azimuth_deg: ArrayLike, elevation_deg: ArrayLike) -> np.ndarray:
@@ -102,27 +102,29 @@ def _precision(
     a = np.where(valid, azimuth - azimuth[valid].mean(), 0)
     e = np.where(valid, elevation - elevation[valid].mean(), 0)
     paired = valid[1:] & valid[:-1]
-    pairs = _window_sums(paired, width - 1)
-    steps = _window_sums(paired * (np.diff(a) ** 2 + np.diff(e) ** 2), width - 1)
-    rms = np.sqrt(steps[pairs > 0] / pairs[pairs > 0])
+    moved = paired * ((a[1:] - a[:-1]) ** 2 + (e[1:] - e[:-1]) ** 2)
+    pairs, steps = _window_sums([paired, moved], width - 1, least=1)
+    rms = np.sqrt(steps / pairs)
 
-    n = _window_sums(valid, width)
-    enough = n > 1
-    n = n[enough]
-    ma, me, maa, mee, mae = (
-        _window_sums(term, width)[enough] / n for term in (a, e, a * a, e * e, a * e)
-    )
+    sums = _window_sums([valid, a, e, a * a, e * e, a * e], width, least=2)
+    n = sums[0]
+    ma, me, maa, mee, mae = sums[1:] / n
     var_a, var_e = np.maximum(maa - ma**2, 0), np.maximum(mee - me**2, 0)
     determinant = np.maximum(var_a * var_e - (mae - ma * me) ** 2, 0)
     bcea = -2 * math.pi * math.log(1 - BCEA_COVERAGE) * np.sqrt(determinant) * n / (n - 1)
     return _median(rms), _median(np.sqrt(var_a + var_e)), _median(bcea[n > 2])
 
 
-def _window_sums(values: np.ndarray, width: int) -> np.ndarray:
-    total = np.zeros(values.size + 1)
-    np.cumsum(values, out=total[1:])
-    return total[width:] - total[:-width]
+def _window_sums(rows: list[np.ndarray], width: int, *, least: int) -> np.ndarray:
+    """Each row's sums over those windows in which the first row sums to `least` or more."""
+    total = np.zeros((len(rows), rows[0].size + 1))
+    np.cumsum(np.array(rows, float), axis=1, out=total[:, 1:])
+    sums = total[:, width:] - total[:, :-width]
+    enough = sums[0] >= least
+    return sums if enough.all() else sums.compress(enough, axis=1)
 
 
 def _median(values: np.ndarray) -> float:
-    return float(np.median(values)) if values.size else math.nan
+    # For the length of a trial, np.median takes several times as long as a sort.
+    ordered, size = np.sort(values), values.size
+    return float(ordered[size // 2] + ordered[(size - 1) // 2]) / 2 if size else math.nan

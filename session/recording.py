@@ -19,20 +19,27 @@ def screen_attrs(screen: Screen) -> dict[str, Any]:
 
 def conform(name: str, rows: Any = None) -> pd.DataFrame:
     """`rows` (anything that makes a data frame) with all the columns and types of table `name`."""
-    frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows)
-    if unknown := set(frame.columns) - set(TABLES[name]):
+    given = _as_columns(rows)
+    if unknown := set(given) - set(TABLES[name]):
         raise ValueError(f"Table {name} has no column {sorted(unknown)}")
+    length = max(map(len, given.values()), default=0)
     columns: dict[str, Any] = {}
     for key, column in TABLES[name].items():
         dtype = object if column.dtype == "str" else np.dtype(column.dtype)
-        if key not in frame:
-            columns[key] = np.full(len(frame), column.missing, dtype)
+        if (values := given.get(key)) is None:
+            columns[key] = np.full(length, column.missing, dtype)
         elif column.dtype.startswith("float"):
-            columns[key] = frame[key].to_numpy(dtype)
+            columns[key] = values.astype(dtype, copy=False)
         else:
-            values = frame[key].to_numpy()
             columns[key] = np.where(pd.isna(values), column.missing, values).astype(dtype)
     return pd.DataFrame(columns, copy=False)
+
+
+def _as_columns(rows: Any) -> dict[Any, np.ndarray]:
+    # A data frame on the way would copy the samples, and take most of a small table's time.
+    if isinstance(rows, dict) and all(isinstance(it, np.ndarray) for it in rows.values()):
+        return rows
+    return {key: values.to_numpy() for key, values in pd.DataFrame(rows).items()}
 
 
 class Recording:

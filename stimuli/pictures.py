@@ -12,7 +12,15 @@ from PIL import ExifTags, Image, ImageOps
 from gazerig.session.checksums import file_hash
 from gazerig.session.errors import GazerigError
 
-__all__ = ["GREY", "SUFFIXES", "file_hash", "load_mask", "load_picture", "picture_size"]
+__all__ = [
+    "GREY",
+    "SUFFIXES",
+    "file_hash",
+    "load_image",
+    "load_mask",
+    "load_picture",
+    "picture_size",
+]
 
 SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"})
 GREY = (128, 128, 128)
@@ -21,12 +29,18 @@ MAX_PIXELS = 80_000_000
 
 def load_picture(path: Path | str, *, background: tuple[int, int, int] = GREY) -> NDArray[np.uint8]:
     """Upright 8-bit RGB, shaped (height, width, 3), with any transparency over `background`."""
-    with _opened(Path(path)) as file:
-        image = _eight_bit(ImageOps.exif_transpose(file))
+    return np.array(load_image(path, background=background))
+
+
+def load_image(path: Path | str, *, background: tuple[int, int, int] = GREY) -> Image.Image:
+    """`load_picture` as a Pillow image, which spares two copies if that is what is wanted."""
+    with _opened(Path(path)) as image:
+        ImageOps.exif_transpose(image, in_place=True)
+        image = _eight_bit(image)
         if image.has_transparency_data:
             backdrop = Image.new("RGBA", image.size, background)
             image = Image.alpha_composite(backdrop, image.convert("RGBA"))
-        return np.array(image.convert("RGB"))
+        return image if image.mode == "RGB" else image.convert("RGB")
 
 
 def load_mask(path: Path | str) -> NDArray[np.bool_]:
@@ -39,7 +53,7 @@ def load_mask(path: Path | str) -> NDArray[np.bool_]:
             level = alpha if alpha.min() < alpha.max() else grey
         else:
             level = np.asarray(image if image.mode[0] in "IF" else image.convert("L"))
-        return level > level.max() / 2
+        return level > (level.max() // 2 if level.dtype.kind == "u" else level.max() / 2)
 
 
 def picture_size(path: Path | str) -> tuple[int, int]:

@@ -13,6 +13,8 @@ EYE_NAMES = np.array(["", "left", "right", "both"], dtype=object)
 _CODES = {"left": 1, "right": 2}
 _OTHER = {"left": "right", "right": "left"}
 _OFFSET_WINDOW_S = 0.1
+_POINT_COLUMNS = "validation", "eye", "accuracy_deg"
+_CHECK_COLUMNS = "time_s", "validation", "eyes"
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,16 @@ def eye_periods(recording: Recording, recorded: dict[str, float]) -> list[Period
     if len(present) == 1:
         return periods
     points = recording.validation_points
-    for row in recording.validations.sort_values("time_s", kind="stable").itertuples():
-        if not row.eyes or np.isnan(row.time_s):
-            continue
-        own = points[points["validation"] == row.validation]
-        errors = own.groupby("eye")["accuracy_deg"].mean().dropna().to_dict()
-        periods.append(
-            Period(row.time_s, ranked([row.eyes] if row.eyes in _CODES else present, errors))
-        )
-    return periods
+    errors: dict[int, dict[str, list[float]]] = {}
+    for number, eye, error in zip(*(points[it] for it in _POINT_COLUMNS), strict=True):
+        if not np.isnan(error):
+            errors.setdefault(number, {}).setdefault(eye, []).append(error)
+    checks = recording.validations
+    for time, number, eyes in zip(*(checks[it] for it in _CHECK_COLUMNS), strict=True):
+        if eyes and not np.isnan(time):
+            means = {eye: sum(own) / len(own) for eye, own in errors.get(number, {}).items()}
+            periods.append(Period(time, ranked([eyes] if eyes in _CODES else present, means)))
+    return sorted(periods, key=lambda period: period.start_s)
 
 
 def gaze_stream(recording: Recording, *, average: bool = True) -> GazeStream:
@@ -105,6 +108,7 @@ def gaze_stream(recording: Recording, *, average: bool = True) -> GazeStream:
     return GazeStream(time, x, y, samples["distance_mm"].to_numpy(), codes, interval)
 
 
+@np.errstate(invalid="ignore")  # An infinite position is a lost one.
 def _blend(
     lead: np.ndarray,
     other: np.ndarray,
@@ -116,9 +120,9 @@ def _blend(
     """Move `lead`, in place, by `share` of the way to `other`, estimating whichever is lost."""
     both = has_lead & has_other
     alone = np.flatnonzero(has_lead ^ has_other)
-    offsets = other[both] - lead[both]
+    apart = other - lead
     estimate = np.zeros(alone.size)
-    if alone.size and offsets.size:
+    if alone.size and (offsets := apart[both]).size:
         starts, stops = runs(~both)
         # Where each dropout falls among the binocular samples.
         place = stops - np.cumsum(stops - starts)
@@ -133,5 +137,5 @@ def _blend(
         knots = np.column_stack([starts - 0.5, stops - 0.5]).ravel()
         estimate = np.interp(alone, knots, np.column_stack([before, after]).ravel())
     if share:
-        lead[both] += share * offsets
+        np.add(lead, share * apart, out=lead, where=both)
     lead[alone] = np.where(has_lead[alone], lead[alone], other[alone] - estimate) + share * estimate

@@ -46,7 +46,7 @@ def assemble(
     if source.samples:
         samples = in_time_order(source.samples)
         rate_hz = sample_rate(samples["time_s"], source.rate_hz)
-        samples.setdefault("device_time_s", samples["time_s"])
+        samples.setdefault("device_time_s", samples["time_s"].copy())
         samples["time_s"] = spread_ties(samples["time_s"], np.fmin(1 / rate_hz, 1))
         _check_rate(path, source, rate_hz)
         _blank_lost(samples, screen if source.lost_as_corner else None)

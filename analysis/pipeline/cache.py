@@ -29,7 +29,7 @@ class Job(Protocol):
         """For each step, the `digest` of what it depends on."""
 
     def cost(self) -> tuple[int, float]:
-        """Rough bytes of memory and seconds for all the steps."""
+        """Rough bytes of memory, and seconds under the GIL, for all the steps."""
 
 
 def digest(*parts: Any) -> str:

@@ -17,7 +17,7 @@ MEMORY_BYTES = 1_200_000_000
 CONNECT_S = 15
 _PROCESS_BYTES = 200_000_000
 # A process takes over a second to import the libraries; threads start at once but share the GIL.
-_PROCESS_WORTH_S = 4.0
+_PROCESS_WORTH_S = 2.5
 
 
 @dataclass(frozen=True)
@@ -38,14 +38,14 @@ class Workers:
         """Yield `function(*task)` in order, with only a few results waiting at any time.
 
         `task_bytes` is the memory of the largest task, and `total_s` a rough guess at the time
-        that one core would need for all of them. They choose the workers, never the results.
+        for which all of them together hold the GIL. They choose the workers, never the results.
         """
         threads = max(1, min(self.count, MEMORY_BYTES // task_bytes))
         processes = min(self.count, MEMORY_BYTES // (task_bytes + _PROCESS_BYTES))
         with ExitStack() as stack:
             if self.cluster is not None:
                 executor, count = self.cluster, self.count
-            elif processes > 1 and total_s / processes > _PROCESS_WORTH_S:
+            elif processes > 1 and total_s - total_s / processes > _PROCESS_WORTH_S:
                 # Unlike multiprocessing's, loky's workers do not run the caller's script again.
                 from joblib.externals.loky import ProcessPoolExecutor
 

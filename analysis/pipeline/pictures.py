@@ -17,7 +17,7 @@ from gazerig.analysis.settings import AnalysisSettings
 from gazerig.analysis.vac import dilate, masked_vac, quantize
 from gazerig.session.errors import GazerigError
 from gazerig.session.geometry import Screen
-from gazerig.stimuli.pictures import GREY, load_mask, load_picture
+from gazerig.stimuli.pictures import GREY, load_image, load_mask
 
 PREVIEW_PX = 960
 HEAT_PX = 240
@@ -63,7 +63,7 @@ class PictureJob:
 
     def cost(self) -> tuple[int, float]:
         pixels = max(np.prod(self.picture.size_px), np.prod(self.screen.size_px))
-        return int(30 * pixels), 0.03 + 4e-8 * pixels + 3e-4 * self.people
+        return int(30 * pixels), 0.01 + 4e-9 * pixels + 2e-4 * self.people
 
     def thumbnail(self) -> Record:
         """The picture and its input texture as small JPEG files, for the report."""
@@ -93,9 +93,13 @@ class PictureJob:
         }
 
     def write_map(self) -> Record:
-        """The map in the picture's own pixels, and a picture of it."""
+        """A picture of the map."""
         shown = heatmaps.overlay(self._preview, self._map(*self._preview.size))
-        return {"npy": self._full_map, "png": heatmaps.png(shown, simulated=self.simulated)}
+        return {"png": heatmaps.png(shown, simulated=self.simulated)}
+
+    def full_map(self) -> NDArray:
+        """The map in the picture's own pixels. It is quicker to make than to send from a worker."""
+        return self._map(*self.picture.size_px)
 
     def on_object(self) -> Record:
         """Which fixations lie on the dilated mask."""
@@ -134,14 +138,7 @@ class PictureJob:
         return _within(Image.new("RGB", self.picture.size_px, GREY), PREVIEW_PX)
 
     @cached_property
-    def _full_map(self) -> NDArray:
-        return self._map(*self.picture.size_px)
-
-    @cached_property
     def _screen_map(self) -> NDArray:
-        size = self.screen.size_px
-        if self.picture.size_px == size and self.picture.place == (0, 0, *size):
-            return self._full_map
         x, y = self._on_screen
         return fixation_map(x, y, self._screen_shape, self._screen_sigma, self.fixations[:, 2])
 
@@ -151,12 +148,10 @@ class PictureJob:
         assert self.picture.mask is not None
         mask = load_mask(self.picture.mask.path)
         left, top, width, height = map(round, self.picture.place)
-        shown = Image.fromarray(mask).resize((width, height), Image.Resampling.NEAREST)
-        if (left, top, shown.size) != (0, 0, self.screen.size_px):
-            shown = shown.crop(
-                (-left, -top, self.screen.width_px - left, self.screen.height_px - top)
-            )
-        mask = np.asarray(shown.convert("L")) > 0
+        screen = (-left, -top, self.screen.width_px - left, self.screen.height_px - top)
+        if screen != (0, 0, width, height) or mask.shape != (height, width):
+            shown = Image.fromarray(mask).resize((width, height), Image.Resampling.NEAREST)
+            mask = np.asarray(shown.crop(screen).convert("L")) > 0
         if not mask.any():
             raise GazerigError(f"The mask {self.picture.mask.path} is empty. Make it again.")
         return mask
@@ -196,10 +191,12 @@ class PictureJob:
 
 
 def _reduced(file: File, side_px: int) -> Image.Image:
-    return _within(Image.fromarray(load_picture(file.path)), side_px)
+    return _within(load_image(file.path), side_px)
 
 
 def _within(picture: Image.Image, side_px: int) -> Image.Image:
-    picture = picture.copy()
-    picture.thumbnail((side_px, side_px), Image.Resampling.BILINEAR, reducing_gap=1)
+    shrink = min(1, side_px / max(picture.size))
+    width, height = (max(1, round(side * shrink)) for side in picture.size)
+    picture = picture.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=1)
+    picture.info.clear()  # The file's own comments and profile are not the result's.
     return picture

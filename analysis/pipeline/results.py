@@ -15,7 +15,7 @@ from gazerig.analysis.complexity import Complexity, summarize_vac
 from gazerig.analysis.pipeline.cache import Cache, Record
 from gazerig.analysis.pipeline.outputs import Outputs
 from gazerig.analysis.pipeline.parallel import Workers
-from gazerig.analysis.pipeline.pictures import PictureJob
+from gazerig.analysis.pipeline.pictures import PREVIEW_PX, PictureJob
 from gazerig.analysis.ratings import score_ratings
 from gazerig.analysis.resampling import group_sizes
 from gazerig.analysis.settings import AnalysisSettings
@@ -79,7 +79,7 @@ def compute_results(
     for name, made in _run(jobs, cache, workers, "Pictures"):
         if written := made.pop("write_map", None):
             (array, picture), key = files[name], jobs[name].key("write_map")
-            outputs.array(array, written["npy"], key, simulated=cohort.simulated)
+            outputs.array(array, jobs[name].full_map(), key, simulated=cohort.simulated)
             outputs.path(picture, key).write_bytes(written["png"])
         records[name] = made
 
@@ -143,7 +143,7 @@ def _picture_jobs(
     viewers = trials[trials["stimulus"] != ""].groupby("stimulus")["participant"].nunique()
     sizes = group_sizes(int(viewers.quantile(0.25)) if len(viewers) else 0)
     masks = any(picture.mask for picture in cohort.pictures.values())
-    thumbnail_px = 800 if len(cohort.pictures) <= 200 else 400
+    thumbnail_px = PREVIEW_PX if len(cohort.pictures) <= 200 else PREVIEW_PX // 2
     jobs = {}
     for name, picture in cohort.pictures.items():
         steps = ["thumbnail"]

@@ -1,7 +1,7 @@
 """A glTF scene as parts: nodes placed, skins and morphs in their stored pose, materials applied.
 
-trimesh reads glTF too, but ignores skins, which leaves many rigged characters lying down or in
-pieces, and ignores a material's choice and transform of texture coordinates.
+trimesh reads glTF too, but ignores skins, which leaves some rigged characters lying down,
+and ignores a material's choice and transform of texture coordinates.
 """
 
 from __future__ import annotations

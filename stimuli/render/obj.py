@@ -1,7 +1,7 @@
 """Wavefront OBJ and its MTL materials.
 
-trimesh reads these too, but takes several times as long on a large scan, and drops a missing
-texture in silence.
+trimesh reads these too, but spills a concave face over its outline, and silently drops a texture
+that is missing, has options, or is named with its author's Windows path or in other letter case.
 """
 
 from __future__ import annotations

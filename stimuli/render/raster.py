@@ -1,5 +1,8 @@
 """The compiled loops that find what each sample sees and shade each pixel.
 
+Embree needs longer for the hits alone, at the same nine rays a pixel, than these loops need for a
+finished view. It would also leave shading, cut-outs and point clouds to be written.
+
 They stay in one file because Numba's cache notices changes only in the file of the function called.
 Indices are unsigned where it matters: Numba then leaves out its test for negative ones.
 `screen` holds each vertex's x and y in samples (sample i lies at i) and 1 / its depth.

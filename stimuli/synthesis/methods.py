@@ -34,7 +34,8 @@ def synthesize(
     """
     if picture.dtype != np.uint8 or picture.shape[2:] != (3,):
         raise GazerigError("The texture must be a uint8 RGB array, as load_picture returns.")
-    check_options([method], min(picture.shape[:2]), size_px, block_px, seed)
+    for side in picture.shape[:2]:
+        check_options([method], side, size_px, block_px, seed)
     return grow(picture, method, size_px, block_px, np.random.default_rng(seed)).picture()
 
 

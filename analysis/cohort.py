@@ -177,7 +177,8 @@ def _build(
         quality,
         trials,
         fixations,
-        *(table[counted[table["row"]]].reset_index(drop=True) for table in (saccades, blinks)),
+        saccades[counted[saccades["row"]]].reset_index(drop=True),
+        blinks[counted[blinks["row"]]].reset_index(drop=True),
         notes,
     )
 

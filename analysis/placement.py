@@ -68,7 +68,9 @@ def place_pictures(
     if stimuli is not None:
         _check_masks(stimuli)
         trials["stimulus"] = trials["stimulus"].map(_names(trials["stimulus"].unique(), stimuli))
-    pictures, absent, centred, filling = {}, [], [], []
+    pictures, absent = {}, []
+    centred: list[str] = []
+    filling: list[str] = []
     place = trials[PLACE].to_numpy()
     size = trials[["picture_width_px", "picture_height_px"]].to_numpy()
     for name, rows in trials.groupby("stimulus").indices.items():

@@ -82,39 +82,44 @@ def label_eyelink(
     # Rounded to a whole rate, so that jitter in the stamps cannot tip a span to another length.
     rate = round(1 / interval, -1) or 1 / interval
     spans = [int(ms * rate / 1000 + 0.5) for ms in (_REMOTE if remote else _Timing())]
-    timing = _Timing(*(max(1, span) for span in spans[:-1]), spans[-1])
+    timing = _Timing._make([*(max(1, span) for span in spans[:-1]), spans[-1]])
     acceleration = math.inf if remote else acceleration_deg_s2
     for part in stretches(time, interval):
         own = labels[part]
         if own.size <= 2 * timing.reach + timing.smoothing:
             continue
-        gaze = np.array([_smooth(values[part], timing) for values in (x, y)])
+        gaze = _smooth(x[part], y[part], timing)
         moving, lost = _crossings(gaze, timing, interval, velocity_deg_s, acceleration)
         starts, stops = _saccades(gaze, moving, lost, timing, motion_deg)
         own[:] = Label.FIXATION
         own[cover(own.size, starts, stops)] = Label.SACCADE
         # Like the Host, say nothing while the filters fill, nor of the last sample.
         own[: max(timing.warm_up - 2, 0)] = own[-1] = Label.NONE
-        mark_blinks(own, is_lost(x[part], y[part]), interval, 0)
+        if lost.any():
+            mark_blinks(own, is_lost(x[part], y[part]), interval, 0)
     return labels
 
 
-def _smooth(values: np.ndarray, timing: _Timing) -> np.ndarray:
-    """The moving mean, with its end values repeated through the margins."""
+def _smooth(x: np.ndarray, y: np.ndarray, timing: _Timing) -> np.ndarray:
+    """The moving means as two rows, with their end values repeated through the margins."""
     width = timing.smoothing
-    lead, count = timing.margin + (width - 1) // 2, values.size - width + 1
-    shares = (values / width).astype(np.float32, copy=False)
-    out = np.empty(values.size + 2 * timing.margin, np.float32)
-    body = out[lead : lead + count]
-    body[:] = shares[:count]
-    for shift in range(1, width):
-        body += shares[shift : shift + count]
-    out[:lead], out[lead + count :] = body[0], body[-1]
-    return out
+    lead, count = timing.margin + (width - 1) // 2, x.size - width + 1
+    gaze = np.empty((2, x.size + 2 * timing.margin), np.float32)
+    shares = np.empty(x.size, np.float32)
+    for out, values in zip(gaze, (x, y), strict=True):
+        np.divide(values, width, out=shares)
+        body = out[lead : lead + count]
+        body[:] = shares[:count]
+        for shift in range(1, width):
+            body += shares[shift : shift + count]
+        out[:lead], out[lead + count :] = body[0], body[-1]
+    return gaze
 
 
 def _squared(moves: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->j", moves, moves)
+    """Squared lengths, in the memory of `moves`: on long signals, new arrays cost the most."""
+    moves *= moves
+    return np.add(moves[0], moves[1], out=moves[0])
 
 
 def _crossings(
@@ -127,19 +132,23 @@ def _crossings(
     def at(lag: int) -> np.ndarray:
         return gaze[:, margin + lag : margin + lag + size]
 
-    step = _squared(gaze[:, 2 * h :] - gaze[:, : -2 * h])
-    own = slice(margin - h, margin - h + size)
-    change = at(2 * h) - at(h)
+    room = np.empty_like(gaze)
+    change = np.subtract(at(2 * h), at(h), out=room[:, :size])
     change -= at(-h)
     change += at(-2 * h)
     bend = _squared(change)
-    lost = ~np.isfinite(bend) | is_lost(*at(0))
+    lost = ~(np.isfinite(bend) & np.isfinite(at(0)).all(axis=0))
     moving = lost | (bend > (acceleration * 3 * (h * interval) ** 2) ** 2)
 
-    fast = np.flatnonzero((step[own] > (velocity * span) ** 2) & ~moving) + own.start
-    earlier = fast - timing.pursuit_lag - np.arange(1, timing.pursuit_window + 1)[:, None]
-    pursuit = np.fmin(np.sqrt(step[earlier]).mean(axis=0), _PURSUIT_LIMIT_DEG_S * span)
-    moving[fast - own.start] = np.sqrt(step[fast]) > velocity * span + pursuit
+    step = _squared(np.subtract(gaze[:, 2 * h :], gaze[:, : -2 * h], out=room[:, 2 * h :]))
+    np.sqrt(step, out=step)
+    own = step[margin - h : margin - h + size]
+    moving |= own > (velocity + _PURSUIT_LIMIT_DEG_S) * span
+    # Only between the plain threshold and the highest does recent movement matter.
+    fast = np.flatnonzero((own > velocity * span) & ~moving)
+    lags = margin - h - timing.pursuit_lag - np.arange(1, timing.pursuit_window + 1)
+    pursuit = step.take(fast + lags[:, None]).sum(axis=0) / timing.pursuit_window
+    moving[fast] = own[fast] > velocity * span + pursuit
     return moving, lost
 
 
@@ -152,19 +161,21 @@ def _saccades(
         return starts, stops
     # A saccade begins with a run that is long enough, and takes in those that closely follow it.
     lossy = np.logical_or.reduceat(lost, starts)
-    chain = np.cumsum(np.r_[False, starts[1:] - stops[:-1] >= timing.offset_verify])
-    verified = np.flatnonzero(lossy | (stops - starts >= timing.onset_verify))
-    chains, first = np.unique(chain[verified], return_index=True)
-    starts, stops = starts[verified[first]], stops[np.searchsorted(chain, chains, "right") - 1]
+    chains = np.flatnonzero(np.append(True, starts[1:] - stops[:-1] >= timing.offset_verify))
+    verified = lossy | (stops - starts >= timing.onset_verify)
+    starts = np.minimum.reduceat(np.where(verified, starts, moving.size), chains)
+    stops, lossy = np.maximum.reduceat(stops, chains), np.logical_or.reduceat(lossy, chains)
+    starts, stops, lossy = (values[starts < stops] for values in (starts, stops, lossy))
     if not starts.size:
         return starts, stops
 
     length = stops - starts
     heads = np.cumsum(length) - length
     sample = np.repeat(starts - heads, length) + np.arange(length.sum())
-    origin = np.repeat(gaze[:, starts + timing.margin - 1], length, axis=1)
-    unmoved = _squared(gaze[:, sample + timing.margin + timing.motion_lead] - origin) < motion**2
+    origin = gaze.take(starts + timing.margin - 1, axis=1).repeat(length, axis=1)
+    ahead = gaze.take(sample + (timing.margin + timing.motion_lead), axis=1)
+    unmoved = _squared(ahead - origin) < motion**2
     begun = np.minimum.reduceat(np.where(unmoved, moving.size, sample), heads)
-    begun = np.where(np.isin(chains, chain[lossy]), starts, begun)
+    begun = np.where(lossy, starts, begun)
     kept = begun < stops
     return begun[kept], np.minimum(stops[kept] + timing.extension, moving.size)

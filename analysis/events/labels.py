@@ -15,6 +15,7 @@ LONGEST_BLINK_S = 1.0
 """Gaze lost for longer than this is missing data, and no event."""
 _LONGEST_INTERVAL_S = 0.25
 _CONTEXT_S = 4.0
+_PROBES = 1000
 
 
 class Label(IntEnum):
@@ -28,10 +29,10 @@ class Label(IntEnum):
 
 
 def as_signal(time_s: ArrayLike, x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, ...]:
-    """The three as contiguous float arrays, checked to be a signal in time."""
+    """The three as float arrays, checked to be a signal in time."""
     # A session's 32-bit positions stay as they are: two hours of them are large.
     kind = np.float32 if np.asarray(x).dtype == np.float32 else np.float64
-    arrays = np.ascontiguousarray(time_s, float), *(np.ascontiguousarray(v, kind) for v in (x, y))
+    arrays = np.asarray(time_s, float), np.asarray(x, kind), np.asarray(y, kind)
     time = arrays[0]
     if time.ndim != 1 or any(values.shape != time.shape for values in arrays):
         shapes = ", ".join(str(values.shape) for values in arrays)
@@ -57,8 +58,9 @@ def sample_interval(time_s: np.ndarray) -> float:
     if time_s.size < 2:
         return 0.0
     span = min(8, max(1, time_s.size // 8))
-    probes = np.linspace(0, time_s.size - 1 - span, min(time_s.size - span, 1001)).astype(int)
-    return float(np.median(time_s[probes + span] - time_s[probes])) / span
+    stride = (time_s.size - span) // _PROBES + 1
+    spans = np.sort(time_s[span::stride] - time_s[:-span:stride])
+    return float(spans[spans.size // 2]) / span
 
 
 def gap_starts(time_s: np.ndarray, interval_s: float) -> np.ndarray:
@@ -88,14 +90,17 @@ def label_in_blocks(
 
 def runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """First index, and one past the last, of each run of True."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    padded = np.zeros(mask.size + 2, bool)
+    padded[1:-1] = mask
+    edges = np.flatnonzero(padded[1:] != padded[:-1])
     return edges[::2], edges[1::2]
 
 
 def cover(size: int, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
     """The inverse of `runs`: a mask that is True within the given ordered, disjoint runs."""
-    edges = np.concatenate([[0], np.column_stack([starts, stops]).ravel(), [size]]).astype(np.intp)
-    return np.repeat(np.arange(edges.size - 1) % 2 == 1, np.diff(edges))
+    edges = np.zeros(2 * len(starts) + 2, np.intp)
+    edges[1:-1:2], edges[2::2], edges[-1] = starts, stops, size
+    return np.repeat(np.arange(edges.size - 1) % 2 == 1, edges[1:] - edges[:-1])
 
 
 def mark_blinks(labels: np.ndarray, lost: np.ndarray, interval_s: float, shortest_s: float) -> None:

@@ -29,7 +29,7 @@ def write_session(recording: Recording, out: Path, format: str) -> None:
         name: None if isinstance(value, float) and np.isnan(value) else value
         for name, value in recording.attrs.items()
     }
-    units: dict[str, dict[str, str]] = {}
+    units: dict[str, dict[str, str | None]] = {}
     for name, columns in TABLES.items():
         frame = getattr(recording, name)
         if frame.empty:

@@ -88,9 +88,9 @@ def assemble(
 def _screen(path: Path, source: Source, given: Mapping[str, float]) -> Screen:
     known = {**source.implied, **given, **source.stated}
     if missing := [text for names, text in _OPTIONS.items() if not set(names) <= set(known)]:
-        what, options = zip(*missing, strict=True)
+        facts, options = zip(*missing, strict=True)
         raise GazerigError(
-            f"{path}: does not give the screen's {' or its '.join(what)}. Add {' '.join(options)}."
+            f"{path}: does not give the screen's {' or its '.join(facts)}. Add {' '.join(options)}."
         )
     for names, (what, option) in _OPTIONS.items():
         value = "x".join(f"{known[name]:g}" for name in names)

@@ -95,7 +95,7 @@ def _describe(trial: _Marked, onset_s: float, offset_s: float) -> Row:
     for _, text in trial.messages:
         if variable := _VARIABLE.match(text):
             variables[variable[1]] = variable[2].strip()
-    row = {"onset_s": onset_s, "offset_s": offset_s, "variables": variables}
+    row: Row = {"onset_s": onset_s, "offset_s": offset_s, "variables": variables}
     row |= _loaded_picture(trial.messages, onset_s, offset_s) or {
         "stimulus": _mentioned_picture(trial.messages, variables)
     }

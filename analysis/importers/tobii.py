@@ -141,7 +141,9 @@ def _read_recording(path: Path, rows: pd.DataFrame, source: Source) -> None:
         for axis in "xy":
             placed = numbers(rows, f"mean_media_{axis}") + numbers(rows, f"media_at_{axis}")
             mean = rows.get(f"mean_{axis}", placed)
-            samples[f"left_{axis}_px"] = np.where(np.any(stated or [True], axis=0), mean, np.nan)
+            samples[f"left_{axis}_px"] = np.where(
+                np.any(stated, axis=0) if stated else True, mean, np.nan
+            )
     source.samples = samples
     source.trials = tobii_rows.trials(rows, source.messages)
     source.events = tobii_rows.movements(rows, samples)

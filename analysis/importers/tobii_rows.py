@@ -97,7 +97,8 @@ def movements(rows: pd.DataFrame, samples: Columns) -> Columns:
         kinds = np.where(index >= 0, "fixation", "")
     first, stop = np.array(stretches(kinds, index)).T
     time, last = samples["time_s"], stop - 1
-    fixation, saccade = {}, {}
+    fixation: Columns = {}
+    saccade: Columns = {}
     for axis in "xy":
         eyes = [samples[name] for eye in EYES if (name := f"{eye}_{axis}_px") in samples]
         gaze = (np.fmin(eyes[0], eyes[-1]) + np.fmax(eyes[0], eyes[-1])) / 2

@@ -116,7 +116,8 @@ class Cache:
             if isinstance(value, pd.DataFrame):
                 columns = [value[key].to_numpy() for key in value]
                 columns = [it.astype(str) if it.dtype == object else it for it in columns]
-                arrays[f"frame:{field}"] = np.rec.fromarrays(columns, names=list(value))
+                kinds = [(key, it.dtype) for key, it in zip(value, columns, strict=True)]
+                arrays[f"frame:{field}"] = np.rec.fromarrays(columns, np.dtype(kinds))
             elif isinstance(value, np.ndarray):
                 arrays[f"array:{field}"] = value
             elif isinstance(value, bytes):

@@ -127,7 +127,7 @@ class PictureJob:
         shaded = heatmaps.COLOURS[quantize(self._screen_map[::stride, ::stride])]
         panels = {"view": heatmaps.overlay(self._preview, self._map(*self._preview.size))}
         for name, mask in (("mask", self._mask), ("dilated", self._grown)):
-            pixels = np.where(mask[::stride, ::stride, None], shaded, np.uint8(GREY))
+            pixels = np.where(mask[::stride, ::stride, None], shaded, np.array(GREY, np.uint8))
             panels[name] = Image.fromarray(pixels)
         return {name: heatmaps.png(panel) for name, panel in panels.items()}
 

@@ -1,5 +1,6 @@
 """Bring an output folder up to date with a request."""
 
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from gazerig.analysis.pipeline.manifest import snapshot
 from gazerig.analysis.pipeline.outputs import CACHE, Outputs, open_outputs
 from gazerig.analysis.pipeline.parallel import open_workers
 from gazerig.analysis.pipeline.results import compute_results
+from gazerig.analysis.placement import File
 from gazerig.analysis.report.study import write_index, write_study_report
 from gazerig.analysis.settings import resolve_settings
 from gazerig.analysis.wording import SIMULATED, some
@@ -54,7 +56,7 @@ def update(
             results = compute_results(cohort, settings, areas, cache, workers, outputs, prefix)
             for file, table in (_session_tables(cohort) | results.tables()).items():
                 outputs.table(prefix + file, table, simulated=simulated)
-            write_study_report(results, faults, lambda file, at=prefix: outputs.path(at + file))
+            write_study_report(results, faults, partial(_within, outputs, prefix))
             notes += [f"{name}: {it}" if prefix else it for it in cohort.notes]
         if len(cohorts) > 1:
             _write_unpooled(cohorts, outputs, simulated)
@@ -76,7 +78,7 @@ def update(
             "notes": notes,
             "failed": {str(path): reason for path, reason in failed.items()},
         }
-        files = [
+        files = [File(it.path, it.sha256) for it in sessions] + [
             file
             for cohort in cohorts.values()
             for picture in cohort.pictures.values()
@@ -90,11 +92,15 @@ def update(
             "request": request,
             "settings": settings.model_dump(mode="json"),
             "result": result,
-            "inputs": {str(it.path): it.sha256 for it in (*sessions, *files)},
+            "inputs": {str(it.path): it.sha256 for it in files},
             "watched": watched,
         }
         cache.prune()
     return {**result, "computed": dict(cache.computed)}
+
+
+def _within(outputs: Outputs, prefix: str, name: str) -> Path:
+    return outputs.path(prefix + name)
 
 
 def _session_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:

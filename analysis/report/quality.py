@@ -92,7 +92,7 @@ def _chart(quality: pd.DataFrame, limits: dict[str, float | None]) -> Figure:
     height, below = 1.15 * len(limits) + 1, 0.8
     chart = Figure(figsize=(min(WIDTH_IN, 4 + 0.3 * len(quality)), height))
     edges = {"left": 0.7 / chart.get_figwidth(), "right": 0.995, "top": 1 - 0.2 / height}
-    grid = chart.add_gridspec(len(limits), hspace=0.2, bottom=below / height, **edges)
+    grid = chart.add_gridspec(len(limits), 1, hspace=0.2, bottom=below / height, **edges)
     at = np.arange(len(quality))
     for place, (name, limit) in enumerate(limits.items()):
         axes = chart.add_subplot(grid[place], xlim=(-0.7, len(at) - 0.3), xticks=[])

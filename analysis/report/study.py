@@ -79,7 +79,7 @@ def _overview(results: Results, faults: list[str]) -> page.Section:
     }
     remarks = [*faults, *cohort.notes]
     rest = remarks[_NOTES_SHOWN:]
-    blocks = [page.facts(facts), *map(page.note, remarks[:_NOTES_SHOWN])]
+    blocks: list[str] = [page.facts(facts), *map(page.note, remarks[:_NOTES_SHOWN])]
     if rest:
         blocks.append(page.folded(count(len(rest), "more note"), *map(page.note, rest)))
     if len(fixations):

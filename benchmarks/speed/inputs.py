@@ -8,27 +8,21 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from gazerig.analysis.events import gaze_stream
 from gazerig.analysis.importers.batch import read_recordings
 from gazerig.analysis.texture.error import structural_error
 from gazerig.protocols import run_pilot
-from gazerig.session import Recording
 from gazerig.session.schema import blank_samples
 from gazerig.stimuli.builtin import builtin_set
 
-GEOMETRY = {"screen_mm": (300, 225), "distance_mm": 600}
-"""The public EyeLink files state none. This gives about their pixels per degree."""
+_LUND = {"screen_px": (1024, 768), "screen_mm": (380, 300), "distance_mm": 670}
 _STAMP = re.compile(rb"(?<![\d.])\d{6,7}(?=\s)")
-
-
-def _reading(data: Path) -> Recording:
-    """48,224 binocular samples of reading, at 500 Hz."""
-    return read_recordings(data / "eyelink/sr_binoRemote500.asc.gz", **GEOMETRY)[0]
 
 
 def samples(data: Path, path: Path, count: int) -> None:
     """Real gaze, repeated to the length, under a drifting clock as a session's has."""
-    real, rows = _reading(data).samples, blank_samples(count)
+    source = data / "eyelink/sr_binoRemote500.asc.gz"
+    real = read_recordings(source, screen_mm=(300, 225), distance_mm=600)[0].samples
+    rows = blank_samples(count)
     for name in real:
         rows[name] = np.resize(real[name].to_numpy(), count)
     rows["device_time_s"] = (860_000 + 2 * np.arange(count)) / 1000
@@ -50,11 +44,13 @@ def asc(data: Path, path: Path, name: str, copies: int = 1) -> None:
 
 
 def signal(data: Path, path: Path, count: int) -> None:
-    """Real gaze, repeated to the length, less the lost samples: rules for those differ."""
-    recording = _reading(data)
-    stream = gaze_stream(recording)
-    pixels = np.column_stack([stream.x_px, stream.y_px])[stream.eye > 0].astype(float)
-    pixels = np.resize(pixels, (count, 2))
+    """Real picture viewing, repeated to the length, less the lost samples."""
+    parts = []
+    for file in sorted((data / "lund2013").glob("*.csv")):
+        [recording] = read_recordings(file, **_LUND)
+        if recording.sample_rate_hz == 500:
+            parts.append(recording.samples[["left_x_px", "left_y_px"]].dropna())
+    pixels = np.resize(np.concatenate(parts, dtype=float), (count, 2))
     degrees = np.column_stack(recording.screen.to_degrees(*pixels.T))
     with path.open("wb") as file:
         np.savez(file, px=pixels, deg=degrees, time_ms=2 * np.arange(count))

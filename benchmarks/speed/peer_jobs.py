@@ -1,6 +1,6 @@
 """Each piece of work as a careful user of the peers would write it. Nothing here uses gazerig."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -98,18 +98,20 @@ def _places(events: Any, time_ms: np.ndarray) -> Answer:
 def map_scipy(source: Path, timer: "Timer") -> Answer:
     from scipy.ndimage import gaussian_filter
 
-    it = dict(np.load(source))
-    sigma = float(it["sigma"])
-    return {
-        "map": timer(
-            lambda: gaussian_filter(_counts(it["x"], it["y"], it["shape"]), sigma, mode="constant")
-        )
-    }
+    return _map(partial(gaussian_filter, mode="constant"), source, timer)
 
 
 def map_opencv(source: Path, timer: "Timer") -> Answer:
+    return _map(_blur, source, timer)
+
+
+def _map(blur: Any, source: Path, timer: "Timer") -> Answer:
     it = dict(np.load(source))
-    return {"map": timer(lambda: _blur(_counts(it["x"], it["y"], it["shape"]), float(it["sigma"])))}
+    sigma, points = float(it["sigma"]), (it["x"], it["y"], it["shape"])
+    found = timer(lambda: blur(_counts(*points), sigma))
+    places = map(np.arange, it["shape"])
+    down, across = (np.exp(-0.5 * ((at[:, None] - at) / sigma) ** 2) for at in places)
+    return {"map": found, "exact": down @ _counts(*points) @ across}
 
 
 def _counts(x: np.ndarray, y: np.ndarray, shape: Any) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What is compared with what."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -24,7 +24,7 @@ class Row:
     suffix: str = ""
     cpu: bool = False
     """Whether the work is judged by its CPU time."""
-    extras: frozenset[str] = field(default=frozenset())
+    extras: frozenset[str] = frozenset()
     """`rerun` times the command again, unchanged; `compile` times it with no compiled code kept."""
 
 

@@ -2,62 +2,29 @@
 
     python benchmarks/speed/run.py DATA_FOLDER [ROW...]
 
-The folder holds `eyelink/`, `scenes/` and `textures/`; see docs/benchmarks.md. The peers are
+The folder holds the public data that docs/benchmarks.md lists. The peers are
 installed from PyPI in an environment of their own. The exit status is 1 if an answer differs.
 """
 
 import argparse
 import os
 import platform
-import re
-import shutil
 import subprocess
 import sys
 import tempfile
-import venv
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from platformdirs import user_cache_path
 from rows import ROWS, Row
 from timing import gazerig, quickest, run_command, run_job, run_process
+from workspace import add_work_option, install_peers, make_input
 
 HEADER = """\
 | Work | Input | Peer | Call: peer | ours | ratio | With start-up: peer | ours | ratio | Answers |
 |---|---|---|--:|--:|--:|--:|--:|--:|---|"""
 DIFFERENT = "**DIFFERENT:** "
 _PEERS = ("psychopy", "mne", "pymovements", "opencv-python-headless", "scipy")
-
-
-def install_peers(folder: Path) -> Path:
-    """The peers' Python. Their environment is made once for each list of requirements."""
-    requirements = Path(__file__).with_name("peer-requirements.txt")
-    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    installed = folder / requirements.name
-    if not installed.exists() or installed.read_bytes() != requirements.read_bytes():
-        print(f"Installing the peers in {folder}", file=sys.stderr)
-        uv = shutil.which("uv")
-        venv.create(folder, clear=True, with_pip=not uv, symlinks=os.name != "nt")
-        install = (
-            [uv, "pip", "install", "--compile-bytecode", "--python", python]
-            if uv
-            else [python, "-m", "pip", "install"]
-        )
-        run_process([*install, "--requirement", requirements])
-        run_process([*install, "--no-deps", "psychopy"])
-        shutil.copy(requirements, installed)
-    return python
-
-
-def make_input(row: Row, case: str, data: Path, folder: Path) -> Path:
-    path = folder / (re.sub(r"\W+", "-", f"{row.job} {case}") + row.suffix)
-    if not path.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as stage:
-            row.cases[case](data, Path(stage, path.name))
-            Path(stage, path.name).rename(path)
-    return path
 
 
 def side_by_side(theirs: np.ndarray, ours: np.ndarray, cpu: bool) -> list[str]:
@@ -118,25 +85,23 @@ def main() -> int:
     add = parser.add_argument
     add("data", type=Path, metavar="DATA_FOLDER")
     add("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(names)} (default: all)")
-    work = user_cache_path("gazerig", appauthor=False) / "benchmark"
-    add("--work", type=Path, default=work, help="keeps the peers and inputs (default: %(default)s)")
+    add_work_option(parser)
     add("--cpu", action="store_true", help="CPU time throughout, for a machine that is not quiet")
     args = parser.parse_args()
     if unknown := set(args.rows) - set(names):
         parser.error(f"there is no row {min(unknown)}; choose from {', '.join(names)}")
-    for name in ("eyelink", "scenes", "textures"):
+    for name in ("eyelink", "lund2013", "scenes", "textures"):
         if not (args.data / name).is_dir():
             parser.error(f"{args.data} has no folder {name}")
-    work = args.work.absolute()
-    python = install_peers(work / "peers")
+    python = install_peers(args.work / "peers")
 
     def lines(name: str) -> Iterator[list[str]]:
         if name == "help":
             yield start_up(args.cpu)
             return
         for case in ROWS[name].cases:
-            source = make_input(ROWS[name], case, args.data, work / "inputs")
-            with tempfile.TemporaryDirectory(dir=work) as out:
+            source = make_input(ROWS[name], case, args.data, args.work)
+            with tempfile.TemporaryDirectory(dir=args.work) as out:
                 yield from compare(ROWS[name], case, source, python, Path(out), args.cpu)
 
     print(describe(python, args.cpu), HEADER, sep="\n", flush=True)

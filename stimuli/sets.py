@@ -13,6 +13,7 @@ MASK_SUFFIX = ".mask.png"
 MAX_PICTURES = 20_000
 _ALIASES = {
     **dict.fromkeys(["file", "filename", "file_name", "picture", "image", "synthesis"], "stimulus"),
+    **dict.fromkeys(["practise", "is_practice"], "practice"),
     "input_texture": "input",
 }
 _FLAGS = {

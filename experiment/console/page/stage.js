@@ -94,6 +94,8 @@ function followGaze(state) {
 
 function drawValidation(canvas, validation, session) {
   const pen = screenPen(canvas, session, 720, "#0e1218");
+  // A margin, since an error at a corner target can lie off the screen.
+  pen.transform(0.86, 0, 0, 0.86, 0.07 * session.width_px, 0.07 * session.height_px);
   drawPoints(pen, validation.points, session, "#93a1b5", session.width_px / 110);
 }
 

@@ -16,6 +16,7 @@ from gazerig.experiment.trackers.base import TrackerInfo
 from gazerig.session.errors import GazerigError
 from gazerig.session.hdf5 import last_sample_time, read_session
 from gazerig.session.journal_writer import JournalWriter
+from gazerig.session.merging import ROW_TABLES
 from gazerig.session.paths import journal_path
 from gazerig.session.recovery import merge_journal
 from gazerig.session.schema import TABLES
@@ -44,14 +45,13 @@ class Earlier:
 
     @classmethod
     def read(cls, path: Path) -> "Earlier":
-        names = [name for name in TABLES if name != "samples"]
-        it = read_session(path, tables=names)
+        it = read_session(path, tables=ROW_TABLES)
         if it.plan.empty:
             raise GazerigError(f"{path} was not recorded by gazerig, and cannot be resumed.")
         last_sample_s = last_sample_time(path)
         times = [
             time_s
-            for name in names
+            for name in ROW_TABLES
             for column in {"time_s", "onset_s", "offset_s"} & set(TABLES[name])
             for time_s in (getattr(it, name)[column].max(), last_sample_s)
             if time_s == time_s

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from gazerig.session.errors import GazerigError
 from gazerig.session.paths import (
@@ -88,27 +87,22 @@ def merge_journal(session: Path, *, durable: bool = True) -> bool:
     from gazerig.session import hdf5
     from gazerig.session.checksums import write_checksum
     from gazerig.session.journal import JournalReader
-    from gazerig.session.recording import Recording
-    from gazerig.session.schema import KEYS, TABLES
+    from gazerig.session.merging import ROW_TABLES, Rows
 
     journal = JournalReader(journal_path(session))
     if not journal.path.exists():
         return False
     for partial in partial_files(session):
         partial.unlink()
-    rows = list(journal.rows())
-    attrs: dict[str, Any] = {}
-    for table, row in rows:
-        attrs |= row if table == "attrs" else {}
-    run_id = next((row["run_id"] for table, row in rows if table == "runs"), None)
+    rows = Rows(journal.rows())
+    attrs, run_id = rows.attrs, rows.run_id
     if run_id is None or "session_id" not in attrs:
         if journal.damaged_bytes or journal.path.stat().st_size > _MAX_OPENING_BYTES:
             raise GazerigError(f"The start of {journal.path} is damaged. Restore it from a backup.")
         journal.path.unlink()  # The process died before the session began.
         return False
 
-    small = [name for name in TABLES if name != "samples"]
-    earlier = hdf5.read_session(session, tables=small) if session.exists() else None
+    earlier = hdf5.read_session(session, tables=ROW_TABLES) if session.exists() else None
     if earlier and earlier.attrs["session_id"] != attrs["session_id"]:
         raise GazerigError(f"{journal.path} is not from {session}. Move it to another folder.")
     if not earlier and "participant" not in attrs:
@@ -116,24 +110,17 @@ def merge_journal(session: Path, *, durable: bool = True) -> bool:
     if earlier and run_id in set(earlier.runs["run_id"]):
         write_checksum(session, durable=durable)
     else:
-        if earlier:
-            attrs = earlier.attrs | attrs
-            stored = [(n, row) for n in small for row in getattr(earlier, n).to_dict("records")]
-            rows = stored + rows
-        tables: dict[str, dict[Any, dict[str, Any]]] = {name: {} for name in small}
-        for place, (table, row) in enumerate(rows):
-            if table != "attrs":
-                key = tuple(row[column] for column in KEYS[table]) if table in KEYS else place
-                tables[table].setdefault(key, {}).update(row)
+        merged = rows.after(earlier)
         if journal.damaged_bytes:
-            attrs["damaged_bytes"] = attrs.get("damaged_bytes", 0) + journal.damaged_bytes
+            merged.attrs["damaged_bytes"] = (
+                merged.attrs.get("damaged_bytes", 0) + journal.damaged_bytes
+            )
             log.warning("%d bytes of %s were unreadable.", journal.damaged_bytes, journal.path)
         blocks = chain(
             hdf5.sample_blocks(session) if earlier else (),
             journal.sample_blocks(4 * hdf5.CHUNK_ROWS),
         )
-        merged: dict[str, Any] = {name: list(table.values()) for name, table in tables.items()}
-        hdf5.write_session(session, Recording(attrs, **merged), blocks, durable=durable)
+        hdf5.write_session(session, merged, blocks, durable=durable)
     journal.path.unlink()
     return True
 

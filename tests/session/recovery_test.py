@@ -86,3 +86,10 @@ def test_a_newer_format_is_refused(dead):
         file.attrs["format_version"] = 99
     with pytest.raises(GazerigError, match="Upgrade"):
         load_session(dead)
+
+
+def test_many_rows_keep_their_order(dead):
+    with journal_path(dead).open("ab") as file:
+        file.writelines(row_record("notes", {"time_s": n, "text": str(n)}) for n in range(9000))
+    notes = load_session(dead).notes
+    assert list(notes["time_s"]) == list(map(int, notes["text"])) == list(range(9000))

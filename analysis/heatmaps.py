@@ -1,6 +1,7 @@
 """Maps as pictures: colour over the stimulus, and the mark of simulated data."""
 
 import io
+import zlib
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,7 @@ def png(picture: Image.Image, *, simulated: bool = False) -> bytes:
     if simulated:
         label(picture, SIMULATED, warning=True)
         details.add_text("Warning", SIMULATED)
-    return encode(picture, "PNG", compress_level=1, pnginfo=details)
+    return encode(picture, "PNG", compress_level=1, compress_type=zlib.Z_RLE, pnginfo=details)
 
 
 def encode(picture: Image.Image, kind: str, **options: Any) -> bytes:

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
 LEVELS = 256
+_BLOCK = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,9 @@ def masked_vac(saliency: ArrayLike, grown: NDArray[np.bool_] | None) -> Vac:
     if grown is not None and grown.shape != saliency.shape:
         raise ValueError(f"The mask's shape {grown.shape} is not the map's {saliency.shape}.")
     ratio = 1.0 if grown is None else np.count_nonzero(grown) / grown.size
-    if not saliency.any() or ratio == 0:
-        return Vac(np.nan, np.nan, ratio, np.nan)
     levels = quantize(saliency)
+    if not levels.any() or ratio == 0:
+        return Vac(np.nan, np.nan, ratio, np.nan)
     whole = _entropy_of_levels(levels)
     masked = whole if grown is None else _entropy_of_levels(levels[grown])
     return Vac(masked, whole, ratio, whole / ratio)
@@ -72,9 +74,16 @@ def quantize(saliency: ArrayLike, *, axis: int | None = None) -> NDArray[np.uint
     peak = saliency.max(axis=axis, keepdims=True)
     if not (np.isfinite(peak).all() and saliency.min() >= 0):
         raise ValueError("A saliency map must be finite and not negative.")
-    scaled = saliency / np.where(peak > 0, peak, 1)
-    scaled *= LEVELS - 1
-    return np.rint(scaled, out=scaled).astype(np.uint8)
+    divisor = np.broadcast_to(np.where(peak > 0, peak, 1), saliency.shape)
+    levels = np.empty(saliency.shape, np.uint8)
+    # A few rows at a time, so that the passes over them stay in the processor's cache.
+    rows = max(1, _BLOCK * len(saliency) // saliency.size)
+    for start in range(0, len(saliency), rows):
+        part = slice(start, start + rows)
+        scaled = saliency[part] / divisor[part]
+        scaled *= LEVELS - 1
+        levels[part] = np.rint(scaled, out=scaled)
+    return levels
 
 
 def dilate(mask: ArrayLike, diameter_px: float) -> NDArray[np.bool_]:
@@ -126,10 +135,8 @@ def two_clusters(values: ArrayLike) -> NDArray[np.bool_]:
 
 
 def _entropy_of_levels(levels: NDArray[np.uint8]) -> float:
-    # Most of a screen is at level 0, and counting one bin over and over is bincount's worst case.
-    counts = np.bincount(levels[levels > 0], minlength=LEVELS)
-    counts[0] = levels.size - counts.sum()
-    return float(_entropy_of_counts(counts))
+    # Pillow counts bytes as they are, where np.bincount first widens each to eight.
+    return float(_entropy_of_counts(np.array(Image.fromarray(levels.reshape(1, -1)).histogram())))
 
 
 def _entropy_of_counts(counts: NDArray) -> NDArray[np.float64]:

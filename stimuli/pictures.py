@@ -45,14 +45,16 @@ def load_image(path: Path | str, *, background: tuple[int, int, int] = GREY) -> 
 
 def load_mask(path: Path | str) -> NDArray[np.bool_]:
     """True where a mask is over half its brightest value, so 0/1 and 0/255 masks both work."""
-    with _opened(Path(path)) as file:
-        image = ImageOps.exif_transpose(file)
+    with _opened(Path(path)) as image:
+        ImageOps.exif_transpose(image, in_place=True)
         if image.has_transparency_data:
             grey, alpha = np.moveaxis(np.asarray(image.convert("LA"), np.float32), -1, 0)
             # A cut-out of any colour is a mask too.
             level = alpha if alpha.min() < alpha.max() else grey
         else:
-            level = np.asarray(image if image.mode[0] in "IF" else image.convert("L"))
+            level = np.asarray(
+                image if image.mode[0] in "IF" or image.mode == "L" else image.convert("L")
+            )
         return level > (level.max() // 2 if level.dtype.kind == "u" else level.max() / 2)
 
 

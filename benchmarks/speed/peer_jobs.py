@@ -105,6 +105,16 @@ def map_opencv(source: Path, timer: "Timer") -> Answer:
     return _map(_blur, source, timer)
 
 
+def map_opencv_fourier(source: Path, timer: "Timer") -> Answer:
+    import cv2
+
+    def blur(counts: np.ndarray, sigma: float) -> np.ndarray:
+        kernel = cv2.getGaussianKernel(8 * round(sigma) + 1, sigma, cv2.CV_32F)
+        return cv2.filter2D(counts, -1, kernel @ kernel.T, borderType=cv2.BORDER_CONSTANT)
+
+    return _map(blur, source, timer)
+
+
 def _map(blur: Any, source: Path, timer: "Timer") -> Answer:
     it = dict(np.load(source))
     sigma, points = float(it["sigma"]), (it["x"], it["y"], it["shape"])

@@ -76,7 +76,11 @@ ROWS = {
     "map": Row(
         "Fixation map",
         "density",
-        {"OpenCV": "map_opencv", "SciPy": "map_scipy"},
+        {
+            "OpenCV GaussianBlur": "map_opencv",
+            "OpenCV filter2D": "map_opencv_fourier",
+            "SciPy": "map_scipy",
+        },
         {
             f"{width}x{height}, {count:,} fixations, sigma {sigma} px": partial(
                 inputs.fixations, count=count, shape=(height, width), sigma=sigma

@@ -91,7 +91,7 @@ def _summary(result: Evaluation, shuffle: bool) -> Section:
     if len(result.ratings):
         caption = (
             "Mean absolute error of the unrounded scores, by the rating model's fixation map. "
-            "Constant always answers the median training score."
+            "Constant always answers the mean training score."
         )
         if result.study.normalisation != "raw":
             caption += (

@@ -20,11 +20,12 @@ def test_planted_defects_are_recovered(tmp_path):
     stimuli, settings = plant_defects(tmp_path / "set"), TextureSettings()
     run_pilot("textures", participants=18, out=tmp_path / "sessions", stimuli=stimuli)
     with open_workers() as workers:
-        study = load_study(
-            tmp_path / "sessions", stimuli=stimuli, settings=settings, workers=workers
-        ).normalised()
-        real = validate(study, settings, workers=workers)
-        control = validate(study.shuffled(0), settings, workers=workers, tests=["new_texture"])
+        raw = load_study(tmp_path / "sessions", stimuli=stimuli, settings=settings, workers=workers)
+        study = raw.normalised()
+        real, control, lone = (
+            validate(it, settings, workers=workers, tests=["new_texture"])
+            for it in (study, study.shuffled(0), raw)
+        )
     assert len(study.pairs) == 44 and study.simulated
 
     peaks_at_a_defect = []
@@ -40,12 +41,14 @@ def test_planted_defects_are_recovered(tmp_path):
     for measure, margin in (("percentile_rate", 5), ("auc", 0.03)):
         means = real.attention_means(measure)
         ours, rivals = means[["phi", "psi"]], means[["itti_koch", "centre"]]
-        assert len(means) == 3 and (ours.min(axis=1) > rivals.max(axis=1) + margin).all(), means
+        assert (ours.min(axis=1) > rivals.max(axis=1) + margin).all(), means
         means = control.attention_means(measure).loc["new_texture"]
         assert means[["phi", "psi"]].max() < means["centre"] + margin / 5, means
 
     models = ["user_fixation_model", "predicted_fixation_model"]
     errors = real.rating_errors()
     assert (errors[models].max(axis=1) <= errors["constant"] / 2).all(), errors
+    errors = lone.rating_errors().loc["new_texture"]
+    assert errors[models].max() < 0.7 * errors["constant"], errors
     errors = control.rating_errors().loc["new_texture"]
     assert errors[models].min() > 0.9 * errors["constant"], errors

@@ -143,7 +143,7 @@ def _picture_jobs(
     viewers = trials[trials["stimulus"] != ""].groupby("stimulus")["participant"].nunique()
     sizes = group_sizes(int(viewers.quantile(0.25)) if len(viewers) else 0)
     masks = any(picture.mask for picture in cohort.pictures.values())
-    thumbnail_px = PREVIEW_PX if len(cohort.pictures) <= 200 else PREVIEW_PX // 2
+    thumbnail_px = PREVIEW_PX if len(cohort.pictures) <= 200 else 400
     jobs = {}
     for name, picture in cohort.pictures.items():
         steps = ["thumbnail"]

@@ -23,6 +23,7 @@ from gazerig.analysis.trial_quality import measure_trials, summarize_session
 from gazerig.session.checksums import file_hash
 from gazerig.session.errors import GazerigError
 from gazerig.session.geometry import Screen
+from gazerig.session.hdf5 import read_session, sample_count
 from gazerig.session.recording import Recording
 from gazerig.session.recovery import recover
 
@@ -118,8 +119,12 @@ class SessionJob:
         return {"quality": digest(self.sha256), "events": events}
 
     def cost(self) -> tuple[int, float]:
-        size = self.path.stat().st_size
-        return 10_000_000 + 8 * size, 0.05 + 2e-8 * size
+        # The file's size says little: a long recording of one steady eye packs very well.
+        try:
+            samples = sample_count(self.path)
+        except GazerigError:
+            samples = 0  # The steps will report it.
+        return 10_000_000 + 60 * samples, 0.05 + 3e-7 * samples
 
     def quality(self) -> Record:
         with self._named_faults():
@@ -158,8 +163,6 @@ class SessionJob:
 
     @cached_property
     def _recording(self) -> Recording:
-        from gazerig.session.hdf5 import read_session
-
         recording = read_session(self.path, tables=_TABLES, skip=_UNUSED)
         if recording.samples.empty or "tracker" in (self.detector, recording.attrs.get("detector")):
             recording.events = read_session(self.path, tables=["events"]).events

@@ -65,6 +65,11 @@ def sample_blocks(path: Path) -> Iterator[Mapping[str, Any]]:
             yield {name: column[start : start + step] for name, column in group.items()}
 
 
+def sample_count(path: Path) -> int:
+    with _opened(path) as file:
+        return len(file["samples/time_s"])
+
+
 def last_sample_time(path: Path) -> float:
     with _opened(path) as file:
         times = file["samples/time_s"]

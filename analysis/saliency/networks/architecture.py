@@ -72,6 +72,12 @@ def spatial_softmax(logits: jax.Array) -> jax.Array:
     return jax.nn.softmax(logits, axis=(1, 2))
 
 
+def rectified(outputs: jax.Array) -> jax.Array:
+    """Maps that sum to 1. A ReLU would give no gradient where it wrongly says zero."""
+    maps = jax.nn.softplus(outputs) + 1e-12
+    return maps / maps.sum((1, 2), keepdims=True)
+
+
 def z_scores(maps: jax.Array) -> jax.Array:
     centred = maps - maps.mean((1, 2), keepdims=True)
     return centred * jax.lax.rsqrt((centred**2).mean((1, 2), keepdims=True) + 1e-14)

@@ -25,7 +25,7 @@ def _start(rng: np.random.Generator) -> Weights:
 
 
 def _forward(weights: Weights, features: jax.Array) -> jax.Array:
-    return parts.spatial_softmax((features @ weights["inlet"] + weights["inlet_bias"])[..., 0])
+    return parts.rectified((features @ weights["inlet"] + weights["inlet_bias"])[..., 0])
 
 
 SALICON = parts.Architecture(

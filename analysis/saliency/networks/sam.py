@@ -69,9 +69,7 @@ def _forward(weights: Weights, features: jax.Array) -> jax.Array:
         priors = _gaussians(weights[f"priors{n}"], *x.shape[1:3])
         both = jnp.concatenate([x, jnp.broadcast_to(priors, (*x.shape[:3], _PRIORS))], -1)
         x = jax.nn.relu(head_convolve(both, weights[f"merge{n}"], 4) + weights[f"merge{n}_bias"])
-    # Softplus for the original's ReLU, which gives no gradient where it wrongly says zero.
-    maps = jax.nn.softplus(8 * (x @ weights["outlet"] + weights["outlet_bias"])[..., 0]) + 1e-12
-    return maps / maps.sum((1, 2), keepdims=True)
+    return parts.rectified(8 * (x @ weights["outlet"] + weights["outlet_bias"])[..., 0])
 
 
 def _loss(maps: jax.Array, targets: parts.Targets) -> jax.Array:

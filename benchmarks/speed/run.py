@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from commands import other_commands
 from rows import ROWS, Row
 from timing import gazerig, quickest, run_command, run_job, run_process
 from workspace import add_work_option, install_peers, make_input
@@ -27,11 +28,14 @@ DIFFERENT = "**DIFFERENT:** "
 _PEERS = ("psychopy", "mne", "pymovements", "opencv-python-headless", "scipy")
 
 
+def shown(seconds: float) -> str:
+    return f"{1000 * seconds:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
 def side_by_side(theirs: np.ndarray, ours: np.ndarray, cpu: bool) -> list[str]:
     seconds = theirs[int(cpu)], ours[int(cpu)]
-    shown = [f"{1000 * it:.3g} ms" if it < 0.9995 else f"{it:.3g} s" for it in seconds]
     ratio = seconds[0] / seconds[1]
-    return [*shown, f"**{ratio:.{0 if ratio >= 20 else 1 if ratio >= 1 else 2}f}x**"]
+    return [*map(shown, seconds), f"**{ratio:.{0 if ratio >= 20 else 1 if ratio >= 1 else 2}f}x**"]
 
 
 def compare(
@@ -80,7 +84,7 @@ def describe(python: Path, cpu: bool) -> str:
 
 
 def main() -> int:
-    names = [*ROWS, "help"]
+    names = [*ROWS, "help", "commands"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add = parser.add_argument
     add("data", type=Path, metavar="DATA_FOLDER")
@@ -90,26 +94,30 @@ def main() -> int:
     args = parser.parse_args()
     if unknown := set(args.rows) - set(names):
         parser.error(f"there is no row {min(unknown)}; choose from {', '.join(names)}")
-    for name in ("eyelink", "lund2013", "scenes", "textures"):
+    for name in ("eyelink", "lund2013", "meshes", "scenes", "textures"):
         if not (args.data / name).is_dir():
             parser.error(f"{args.data} has no folder {name}")
     python = install_peers(args.work / "peers")
 
-    def lines(name: str) -> Iterator[list[str]]:
+    def lines(name: str, scratch: Path) -> Iterator[list[str]]:
         if name == "help":
             yield start_up(args.cpu)
-            return
-        for case in ROWS[name].cases:
-            source = make_input(ROWS[name], case, args.data, args.work)
-            with tempfile.TemporaryDirectory(dir=args.work) as out:
-                yield from compare(ROWS[name], case, source, python, Path(out), args.cpu)
+        elif name == "commands":
+            study = make_input(ROWS["study"], "8 x 8 trials", args.data, args.work)
+            for command, case, times in other_commands(study, args.data, scratch):
+                yield [f"`gazerig {command}`", case, *[""] * 5, shown(times[int(args.cpu)]), "", ""]
+        else:
+            for case in ROWS[name].cases:
+                source = make_input(ROWS[name], case, args.data, args.work)
+                yield from compare(ROWS[name], case, source, python, scratch, args.cpu)
 
     print(describe(python, args.cpu), HEADER, sep="\n", flush=True)
     differs = False
     for name in args.rows or names:
-        for cells in lines(name):
-            print("|", " | ".join(cells), "|", flush=True)
-            differs |= cells[-1].startswith(DIFFERENT)
+        with tempfile.TemporaryDirectory(dir=args.work) as scratch:
+            for cells in lines(name, Path(scratch)):
+                print("|", " | ".join(cells), "|", flush=True)
+                differs |= cells[-1].startswith(DIFFERENT)
     return int(differs)
 
 

@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--methods",
         nargs="+",
+        type=str.lower,
         metavar="NAME",
         help="any of graph-cut, quilting, patch-based and near-regular (default all)",
     )
@@ -57,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
         args.textures,
         args.out,
         practice=args.practice,
-        methods=args.methods or METHODS,
+        methods=" ".join(args.methods or METHODS).replace(",", " ").split(),
         input_px=args.input_px,
         size_px=args.size_px,
         crop=args.crop,
@@ -65,5 +66,5 @@ def run(args: argparse.Namespace) -> int:
         seed=args.seed,
         overwrite=args.overwrite,
     )
-    print(f"Wrote {len(pairs)} syntheses to {args.out}. See them all in {args.out / '_preview'}.")
+    print(f"Syntheses written to {args.out}: {len(pairs)}. See them in {args.out / '_preview'}.")
     return 0

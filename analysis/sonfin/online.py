@@ -5,8 +5,6 @@ from __future__ import annotations
 import numba
 import numpy as np
 
-MIN_WIDTH = 0.01
-
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
 def learn_until_novel(
@@ -23,6 +21,7 @@ def learn_until_novel(
     log_threshold: float,
     learning_rate: float,
     forgetting: float,
+    min_width: float,
 ) -> int:
     """Learn in place, up to the first sample that fires no rule enough; return its position.
 
@@ -76,7 +75,7 @@ def learn_until_novel(
             # A wild sample has a huge gradient: no step moves a set by over a tenth of its width.
             limit = 0.1 * widths[k]
             centres[k] -= min(max(centre_steps[k], -limit), limit)
-            widths[k] = max(widths[k] - min(max(width_steps[k], -limit), limit), MIN_WIDTH)
+            widths[k] = max(widths[k] - min(max(width_steps[k], -limit), limit), min_width)
             centre_steps[k] = width_steps[k] = 0.0
     return len(targets)
 

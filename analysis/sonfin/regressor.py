@@ -42,6 +42,7 @@ class SonfinRegressor(RegressorMixin, BaseEstimator):
     max_iter : most passes over the data in `fit`.
     beta : a new rule's width is -beta ln(threshold). Higher gives fewer, broader rules.
         None takes a width from the first data's spread, for about 20 rules at most.
+    min_width : no fuzzy set gets narrower. A narrow one can fit noise along a single line.
     decay : each pass of `fit` multiplies `threshold` and `set_similarity` by this.
     set_similarity : a new rule shares a fuzzy set that overlaps its own by more than this.
     output_threshold : it shares an output cluster to which its sample belongs this strongly.
@@ -65,7 +66,7 @@ class SonfinRegressor(RegressorMixin, BaseEstimator):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "threshold": [Interval(Real, 0, 1, closed="neither")],
         "beta": [Interval(Real, 0, None, closed="neither"), None],
-        "ridge": [Interval(Real, 0, None, closed="neither")],
+        **{name: [Interval(Real, 0, None, closed="neither")] for name in ("ridge", "min_width")},
         **{
             name: [Interval(Real, 0, 1, closed="right")]
             for name in ("decay", "set_similarity", "output_threshold", "forgetting")
@@ -89,6 +90,7 @@ class SonfinRegressor(RegressorMixin, BaseEstimator):
         target_error: float = 0.01,
         max_iter: int = 5000,
         beta: float | None = None,
+        min_width: float = 0.01,
         decay: float = 0.9,
         set_similarity: float = 0.7,
         output_threshold: float = 0.7,
@@ -104,6 +106,7 @@ class SonfinRegressor(RegressorMixin, BaseEstimator):
         self.target_error = target_error
         self.max_iter = max_iter
         self.beta = beta
+        self.min_width = min_width
         self.decay = decay
         self.set_similarity = set_similarity
         self.output_threshold = output_threshold
@@ -245,7 +248,7 @@ class SonfinRegressor(RegressorMixin, BaseEstimator):
                     net,
                     x[done],
                     y[done],
-                    width=self._width,
+                    width=max(self._width, self.min_width),
                     set_similarity=self.set_similarity * decayed,
                     output_threshold=self.output_threshold,
                 )
@@ -256,6 +259,7 @@ class SonfinRegressor(RegressorMixin, BaseEstimator):
                 log_threshold if room else -math.inf,
                 float(self.learning_rate),
                 float(self.forgetting),
+                float(self.min_width),
             )
 
     def _grow_covariance(self) -> None:

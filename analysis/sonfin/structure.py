@@ -7,7 +7,6 @@ import math
 import numpy as np
 
 from gazerig.analysis.sonfin.network import Network
-from gazerig.analysis.sonfin.online import MIN_WIDTH
 
 _OUTPUT_WIDTH = 0.4  # of an output cluster, in SDs
 _BLIND_WIDTH = 0.1  # for a new rule, when the samples say nothing of their spread
@@ -53,7 +52,6 @@ def add_rule(
     On each input it shares the most similar set, if that is over `set_similarity`. It shares the
     nearest output cluster if `target` belongs to it by at least `output_threshold`.
     """
-    width = max(width, MIN_WIDTH)
     sets = np.empty(len(x), np.int64)
     for j, value in enumerate(x):
         known = network.rule_sets[:, j]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -10,8 +11,10 @@ import numpy as np
 from numba.extending import intrinsic
 
 from gazerig.analysis.texture.grid import STEP_PX
+from gazerig.session.progress import progress
 
 _WORD_BITS = 64
+_SLOW_PIXEL_PAIRS = 2**37  # some seconds of work
 
 
 def match_patches(
@@ -48,7 +51,10 @@ def match_patches(
         return _match_row(*source, columns, inside, *spans, needed)
 
     with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
-        return np.array(list(pool.map(match_row, *target)))
+        rows: Iterable[np.ndarray] = pool.map(match_row, *target)
+        if input_edges.size * synthesis_edges.size > _SLOW_PIXEL_PAIRS:
+            rows = progress(rows, "Matching", total=len(target[0]))
+        return np.array(list(rows))
 
 
 def _pack_columns(edges: np.ndarray, height: int, *, step: int) -> tuple[np.ndarray, np.ndarray]:

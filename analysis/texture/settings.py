@@ -48,6 +48,7 @@ class SonfinSettings(Settings):
     target_error: float = Field(default=0.01, ge=0)
     max_iter: int = Field(default=5000, ge=1)
     beta: float | None = Field(default=None, gt=0)
+    min_width: float = Field(default=0.1, gt=0)
     ridge: float = Field(default=1.0, gt=0)
     n_iter_no_change: int = Field(default=4, ge=1)
 

@@ -43,7 +43,8 @@ def check_options(
     methods: list[str], input_px: int, size_px: int, block_px: int | None, seed: int
 ) -> None:
     if not methods or not set(methods) <= set(METHODS):
-        raise GazerigError(f"Cannot synthesize by {methods}. Choose from {', '.join(METHODS)}.")
+        unknown = next((name for name in methods if name not in METHODS), "")
+        raise GazerigError(f"There is no method {unknown!r}. Choose from {', '.join(METHODS)}.")
     for what, pixels, most in (("input", input_px, MAX_INPUT_PX), ("synthesis", size_px, MAX_PX)):
         if not MIN_INPUT_PX <= pixels <= most:
             raise GazerigError(f"The {what} is {pixels} px wide. Use {MIN_INPUT_PX} to {most} px.")

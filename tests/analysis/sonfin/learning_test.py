@@ -34,7 +34,7 @@ def samples(network):
 
 def learn(net, x, y, covariance, rate):
     parts = net.centres, net.widths, net.rule_sets, net.anchors, net.constant_slots, net.term_slots
-    learn_until_novel(x, y, *parts, net.weights, covariance, -np.inf, rate, 1.0)
+    learn_until_novel(x, y, *parts, net.weights, covariance, -np.inf, rate, 1.0, 0.01)
 
 
 def test_rules_share_similar_sets_and_near_outputs(network):

@@ -60,6 +60,12 @@ def test_backpropagation_lowers_the_error():
     assert rmse(moved, *test) < 0.9 * rmse(fixed, *test)
 
 
+def test_no_fuzzy_set_is_narrower_than_the_floor():
+    x, y, *_ = plant()
+    free, held = (SonfinRegressor(min_width=w).fit(x, y).network_.widths for w in (0.01, 0.2))
+    assert free.min() < 0.2 <= held.min()
+
+
 def test_terms_are_added_for_the_inputs_that_matter():
     random = np.random.default_rng(0)
     x = random.random((500, 3))

@@ -125,7 +125,7 @@ def _scatter(table1: pd.DataFrame, views: pd.DataFrame) -> str:
 
     sized = views["surface_ratio"].nunique() > 1
     panels = table1[sized | (table1["model"] != SIZE_ONLY)]
-    columns = min(len(panels), 4 if len(panels) > 6 else 3)
+    columns = min(len(panels), 3 if len(panels) in (5, 6) else 4)
     rows = -(-len(panels) // columns)
     chart = Figure((3 * columns, 2.8 * rows), layout="constrained")
     for place, (model, r) in enumerate(zip(panels["model"], panels["view_r"], strict=True), 1):

@@ -133,7 +133,10 @@ async def _serve() -> None:
     runner = web.AppRunner(server.app, access_log=None, shutdown_timeout=0.1)
     await runner.setup()
     await web.TCPSite(runner, config["host"], config["port"]).start()
-    print("listening", flush=True)
+    try:
+        os.write(sys.stdout.fileno(), b"listening\n")
+    except OSError:
+        return  # The session died while this process was starting.
     # The pipe closes when the session ends, however it ends, and the server goes with it.
     while (line := await asyncio.to_thread(sys.stdin.buffer.readline)).endswith(b"\n"):
         server.take(json.loads(line))

@@ -21,7 +21,7 @@ EXTRAS = ["eyelink", "tobii", "edf", "deep", "cluster"]
 # Debian's and Ubuntu's names.
 WINDOW_PACKAGES = "libgl1 libglu1-mesa libgl1-mesa-dri libglx-mesa0 libegl1 libxkbcommon0"
 WINDOW_PACKAGES += " libdbus-1-3 libfontconfig1 fonts-dejavu-core"
-TEST_PACKAGES = "xvfb xdotool x11-utils openbox fonts-noto-cjk chromium"
+TEST_PACKAGES = "xvfb xdotool x11-utils openbox fontconfig fonts-noto-cjk chromium"
 
 
 def call(*words: object) -> None:

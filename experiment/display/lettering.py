@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from PIL import Image
-from PyQt6.QtCore import QRectF, Qt
+from PyQt6.QtCore import QLoggingCategory, QRectF, Qt
 from PyQt6.QtGui import (
     QColor,
     QFont,
@@ -29,6 +29,7 @@ Colour = tuple[int, int, int]
 @cache
 def start() -> Any:
     """Qt needs an application for its fonts. It opens no window."""
+    QLoggingCategory.setFilterRules("qt.text.font.db=false")  # A line for each font passed over.
     offscreen = ["-platform", "offscreen"] if sys.platform == "linux" else []
     return QGuiApplication.instance() or QGuiApplication(["gazerig", *offscreen])
 
@@ -40,7 +41,10 @@ def check_glyphs(texts: Iterable[tuple[str, str]]) -> None:
         layout.beginLayout()
         layout.createLine()
         layout.endLayout()
-        if any(0 in run.glyphIndexes() for run in layout.glyphRuns()):
+        # Where no font can shape a script, Qt draws boxes with a font that has no name.
+        if any(
+            0 in it.glyphIndexes() or not it.rawFont().familyName() for it in layout.glyphRuns()
+        ):
             raise GazerigError(
                 f"No installed font can show the protocol's text `{name}`. Install a font for "
                 "its language, such as Noto."

@@ -21,7 +21,7 @@ def read_stl(assets: Assets) -> list[Part]:
     if length <= len(content):
         content = content[:length]  # some programs pad a binary file
     elif b"endsolid" in content[-1000:].lower():
-        content = content.decode("ascii", "ignore").replace(",", ".").encode()
+        content = content.decode("ascii", "ignore").replace(",", ".").replace("\r", "\n").encode()
     else:
         raise ValueError("the file is cut short")
     with warnings.catch_warnings():

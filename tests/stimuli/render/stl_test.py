@@ -22,10 +22,11 @@ def binary(header=b"", bits=0):
         (binary(b"COLOR=\0\xff\0\xff", 31), "red"),
         (binary(b"COLOR=\0\xff\0\xff", 0x8000), "green"),
         (TEXT, "pale"),
+        (TEXT.replace("\n", "\r"), "pale"),
         (TEXT.upper().replace("\n", "\r\n").replace(".", ","), "pale"),
         (TEXT.replace("solid", "solid pièce").encode("cp1252"), "pale"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_forms(tmp_path, content, colour):
     assert quarters(view_file(tmp_path / "a.stl", content)) == plain(colour)

@@ -39,6 +39,9 @@ def _as_columns(rows: Any) -> dict[Any, np.ndarray]:
     # A data frame on the way would copy the samples, and take most of a small table's time.
     if isinstance(rows, dict) and all(isinstance(it, np.ndarray) for it in rows.values()):
         return rows
+    if isinstance(rows, list) and all(isinstance(it, dict) for it in rows):
+        keys = dict.fromkeys(key for row in rows for key in row)
+        return {key: np.fromiter((row.get(key, np.nan) for row in rows), object) for key in keys}
     return {key: values.to_numpy() for key, values in pd.DataFrame(rows).items()}
 
 

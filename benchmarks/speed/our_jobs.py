@@ -66,7 +66,7 @@ def velocity(source: Path, timer: "Timer") -> Answer:
 def _fixations(label: Any, source: Path, unit: str, timer: "Timer") -> Answer:
     from gazerig.analysis.events.labels import Label, runs
 
-    signal = np.load(source)
+    signal = dict(np.load(source))
     time_s, (x, y) = signal["time_ms"] / 1000, signal[unit].T
     starts, stops = timer(lambda: runs(label(time_s, x, y) == Label.FIXATION.value))
     return {"starts": starts, "stops": stops}

@@ -66,7 +66,7 @@ def asc_pymovements(source: Path, timer: "Timer") -> Answer:
 def dispersion_pymovements(source: Path, timer: "Timer") -> Answer:
     from pymovements.events import idt
 
-    signal = np.load(source)
+    signal = dict(np.load(source))
     pixels, time_ms = signal["px"], signal["time_ms"]
     # Its dispersion is width plus height, which is about 140 px for a group of radius 50 px.
     events = timer(lambda: idt(pixels, time_ms, minimum_duration=200, dispersion_threshold=140))
@@ -77,7 +77,7 @@ def velocity_pymovements(source: Path, timer: "Timer") -> Answer:
     from pymovements.events import ivt
     from pymovements.transforms.numpy import pos2vel
 
-    signal = np.load(source)
+    signal = dict(np.load(source))
     degrees, time_ms = signal["deg"], signal["time_ms"]
 
     def work() -> Any:

@@ -7,6 +7,7 @@ from recordings import CORNER, make_recording, make_stimuli, trial, write, write
 
 from gazerig.analysis import load_cohort
 from gazerig.session import GazerigError, Recording, Screen
+from gazerig.session.recording import conform
 
 LOOKS = [(200, 200), (400, 300)]
 BOTH = [trial("a.png", LOOKS), trial("b.png", LOOKS)]
@@ -79,6 +80,15 @@ def test_pictures_of_one_name_in_two_folders_stay_apart(tmp_path):
     write_recording(tmp_path / "data", "P1", [trial(f"{it}/a.png", LOOKS) for it in "xy"])
     cohort = load_cohort(tmp_path / "data", stimuli=make_stimuli(tmp_path / "set"))
     assert set(cohort.pictures) == {"x/a.png", "y/a.png"}
+
+
+def test_the_tracker_s_own_fixations_can_stand_in_for_detected_ones(tmp_path):
+    recording = make_recording("P1", [trial("a.png", [(200, 200)])])
+    stored = {"kind": "fixation", "eye": "left", "onset_s": 1.8, "offset_s": 1.9}
+    recording.events = conform("events", [stored | {"x_px": 450, "y_px": 150}])
+    write(tmp_path, recording)
+    assert list(load_cohort(tmp_path, detector="tracker").fixations["x_px"]) == [450]
+    assert list(load_cohort(tmp_path).fixations["x_px"]) == [pytest.approx(200, abs=2)]
 
 
 def test_fixations_without_samples_count(tmp_path):

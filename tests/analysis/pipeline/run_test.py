@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -253,3 +254,12 @@ def test_every_picture_gets_a_map_file_of_its_own():
     assert stems["b.v2.png"] == "b.v2"
     assert len({stem.casefold() for stem in stems.values()}) == 7
     assert not any(set(stem) & set("/\\?") or stem.startswith(".") for stem in stems.values())
+
+
+@pytest.mark.parametrize(("views", "numbers"), [(["0", "90"], "112"), (["v3", "v7"], "337")])
+def test_figure_4_counts_the_views_unless_they_have_numbers(study, views, numbers):
+    rows = [f"{name},{name[:3]},{views[int(name[4]) - 1]}" for name in NAMES]
+    (study / "set/stimuli.csv").write_text("\n".join(["stimulus,object,view", *rows]), "utf-8")
+    run(study)
+    chart = (study / "out/figures/figure4.svg").read_text("utf-8")
+    assert "".join(sorted(re.findall(r"#ffffff[^>]*>(\d)</text>", chart))) == numbers

@@ -23,6 +23,8 @@ from gazerig.stimuli.sets import MANIFEST, MASK_SUFFIX, load_stimuli
 Paths = Path | str | Iterable[Path | str]
 Row = dict[str, object]
 PREVIEW = "_preview"
+# Where a set keeps pictures. Others there would be overwritten, or taken for part of it.
+_PLACES = ("*", "inputs/*", "practice/*")
 _SHEET_ROWS = 12
 _CAPTION_PX = 22
 
@@ -112,7 +114,7 @@ def new_set(out: Path | str, *, overwrite: bool = False) -> Iterator[Path]:
             )
         old = {path for s in load_stimuli(out) for path in (s.path, s.mask, s.input_path)}
         old.update(out.glob(f"{PREVIEW}/sheet*.jpg"))
-    elif any(path.suffix.lower() in SUFFIXES for path in out.glob("*")):
+    elif any(path.suffix.lower() in SUFFIXES for place in _PLACES for path in out.glob(place)):
         raise GazerigError(f"{out} already holds other pictures. Choose a new folder with --out.")
     with staged_folder(out) as stage:
         yield stage

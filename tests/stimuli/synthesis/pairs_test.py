@@ -6,6 +6,7 @@ from gazerig.analysis.texture import structural_error
 from gazerig.cli.main import main
 from gazerig.protocols import run_pilot
 from gazerig.session import load_session
+from gazerig.session.errors import GazerigError
 from gazerig.stimuli import load_picture, load_stimuli, synthesize_textures
 from gazerig.stimuli.procedural.patterns import draw_pattern
 from gazerig.stimuli.synthesis.methods import METHODS
@@ -47,6 +48,13 @@ def test_one_corrupt_picture_leaves_no_output(textures, tmp_path, capsys):
     (textures / "z.png").write_bytes(b"<html>")
     assert main(["stimuli", "synthesize", str(textures), "--out", str(tmp_path / "set")]) == 1
     assert "z.png is corrupt" in capsys.readouterr().err and not (tmp_path / "set").exists()
+
+
+def test_a_source_is_not_overwritten_by_its_own_crop(tmp_path):
+    (tmp_path / "inputs").mkdir()
+    Image.new("RGB", (99, 99)).save(source := tmp_path / "inputs/wall.png")
+    with pytest.raises(GazerigError, match="already holds other pictures"):
+        synthesize_textures(source, tmp_path, **SMALL)
 
 
 def test_real_bricks_keep_their_structure(shared_data, tmp_path):

@@ -41,8 +41,10 @@ def deep_installed() -> bool:
 
 
 def plain_name(typed: str | Path) -> str:
-    """`SAM_VGG` and `sam-vgg-refitted` are `sam-vgg`."""
-    name = str(typed).strip().lower().replace("_", "-").removesuffix("-refitted")
+    """`SAM_VGG` and `sam-vgg-refitted` are `sam-vgg`. A path is never a model's name."""
+    if isinstance(typed, Path):
+        return ""
+    name = typed.strip().lower().replace("_", "-").removesuffix("-refitted")
     return {"default": DEFAULT, "center": "centre", "itti": "itti-koch"}.get(name, name)
 
 

@@ -112,7 +112,15 @@ def load_observed(
     if not gaze:
         raise GazerigError(
             f"No fixation in {source} lies on a picture of {stimuli.folder}. Check that the names "
-            "are the pictures' file names, and that the trials were not all excluded."
+            "are the pictures' file names, that x and y are filled in, and that the trials were "
+            "not all excluded."
+        )
+    listed = sum(len(groups.get(it.name, ())) for it in stimuli.main)
+    if fixations and (kept := sum(len(it.x_px) for it in gaze.values())) < 0.9 * listed:
+        log.warning(
+            "%s: %d of %d fixations are empty or off their picture, and are left out. Check that "
+            "x_px and y_px count from the picture's top left, and not from the screen's.",
+            *(fixations, listed - kept, listed),
         )
     return Observed(gaze, source, simulated)
 

@@ -78,7 +78,8 @@ def predict(
         px_per_deg, rig: One degree in the picture's pixels. Default: the sessions', else 64.
         sessions, fixations, detector: Recorded gaze (see `load_observed`), for `table1.csv`.
     """
-    out, stimuli, notes = Path(out), load_stimuli(pictures), []
+    out, stimuli = Path(out), load_stimuli(pictures)
+    notes: list[str] = []
     _check_masks(stimuli)
     px_per_deg = given_degree(px_per_deg, rig)
     typed = _asked_for(model, notes)
@@ -145,7 +146,7 @@ class _Run:
     def add(self, stimulus: Stimulus, stem: str, known: float | None, gaze: Gaze | None) -> None:
         """`known` is one degree in pixels, or None if nothing says what it is."""
         rgb, px_per_deg = load_picture(stimulus.path), known or DEFAULT_PX_PER_DEG
-        shape, mask = rgb.shape[:2], stimulus.mask and load_mask(stimulus.mask)
+        shape, mask = rgb.shape[:2], load_mask(stimulus.mask) if stimulus.mask else None
         if mask is not None and not (mask.shape == shape and mask.any()):
             raise GazerigError(
                 f"{stimulus.mask} is empty, or not the size of {stimulus.name}. Make it again."

@@ -131,7 +131,7 @@ def _inputs(
         across = gaussian_matrix(columns, columns, BLUR_DEG * degree[1] / columns)
         features.append(views[mirrored])
         targets.append((*maps, down, across))
-    return np.stack(features), Targets(*map(np.stack, zip(*targets, strict=True)))
+    return np.stack(features), Targets._make(map(np.stack, zip(*targets, strict=True)))
 
 
 @partial(jax.jit, static_argnums=0)

@@ -18,7 +18,7 @@ WIDTH = 16
 _STEPS, _PRIORS = 4, 16
 _CELLS = 1200  # 320x240 for a 4:3 picture
 # Of a prior's mean x, mean y, SD x and SD y.
-_LOWEST, _HIGHEST = np.float32([[0.25, 0.35, 0.1, 0.2], [0.75, 0.65, 0.9, 0.8]])[..., None]
+_LOWEST, _HIGHEST = np.array([[0.25, 0.35, 0.1, 0.2], [0.75, 0.65, 0.9, 0.8]], "f4")[..., None]
 
 
 def _start(channels: int, rng: np.random.Generator) -> Weights:

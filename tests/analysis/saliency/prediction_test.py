@@ -100,6 +100,20 @@ def test_a_table_of_fixations_as_a_spreadsheet_saves_it(pictures, maps, out, tmp
     np.testing.assert_allclose(result.vac.cc, 1, rtol=1e-5)
 
 
+def test_fixations_off_the_picture_are_counted_aloud(pictures, out, tmp_path, caplog):
+    (tmp_path / "gaze.csv").write_text("stimulus,x,y\np0,10,10\np0,900,500", encoding="utf-8")
+    predict(pictures, out=out, model="centre", fixations=tmp_path / "gaze.csv")
+    assert "1 of 2 fixations" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["salicon", "all"])
+def test_a_folder_of_maps_may_have_a_models_name(pictures, maps, out, tmp_path, monkeypatch, name):
+    maps.rename(tmp_path / name)
+    monkeypatch.chdir(tmp_path)
+    assert main(["predict", str(pictures), "--maps", name, "--out", str(out)]) == 0
+    assert set(pd.read_csv(out / "models.csv").model) == {f"maps-{name}", "centre"}
+
+
 def test_the_degree_from_a_rig(pictures, out, tmp_path):
     screen = "width_px: 640, height_px: 480, width_mm: 320, height_mm: 240, distance_mm: 573"
     (tmp_path / "rig.yaml").write_text(f"screen: {{{screen}}}", encoding="utf-8")

@@ -51,9 +51,9 @@ def options(looks, tmp_path):
     return {"pictures": tmp_path / "set", "out": tmp_path / "lab.safetensors", **gaze}
 
 
-@pytest.mark.parametrize("model", ["dinov2", "salicon", "sam-vgg"])
-def test_a_head_learns_the_rule_and_predict_gives_its_held_out_score(options, tmp_path, model):
-    scores = refit(**options, model=model, from_scratch=True, epochs=20).iloc[0]
+@pytest.mark.parametrize(("model", "epochs"), [("dinov2", 8), ("salicon", 8), ("sam-vgg", 20)])
+def test_a_head_learns_the_rule_and_predict_gives_its_score(options, tmp_path, model, epochs):
+    scores = refit(**options, model=model, from_scratch=True, epochs=epochs).iloc[0]
     assert scores.cc > 0.7
     result = predict(**options | {"out": tmp_path / "out"}, model=options["out"])
     assert result.vac.nss[[0, 6]].mean() == pytest.approx(scores.nss, rel=0.01)

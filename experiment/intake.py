@@ -18,7 +18,10 @@ _DISTANCE_TOLERANCE = 0.15
 
 
 class Form:
-    """`given` are answers from the command line. They are checked at once and not asked again."""
+    """`given` are answers from the command line. They are checked at once and not asked again.
+
+    Only a tracker that `measures_distance` lets the participant sit anywhere in the study's range.
+    """
 
     def __init__(
         self,
@@ -27,9 +30,12 @@ class Form:
         given: Mapping[str, Any],
         *,
         ask: bool = True,
+        measures_distance: bool = False,
     ):
         slack = _DISTANCE_TOLERANCE * distance_mm
-        nearest, farthest = settings.distance_mm or (distance_mm - slack, distance_mm + slack)
+        nearest, farthest = settings.distance_mm or (math.nan, math.nan)
+        if not (measures_distance and nearest <= distance_mm <= farthest):
+            nearest, farthest = distance_mm - slack, distance_mm + slack
         self._ranges = {"distance_mm": (nearest, farthest), "age": (0.0, 120.0)}
         vision, more = settings.vision_check, settings.ask_demographics
         asked = {

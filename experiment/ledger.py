@@ -54,9 +54,8 @@ class Ledger:
 
     def update(self, row: Row, **facts: Any) -> None:
         row.update(facts)
-        self._loop.recorder.write(
-            "trials", {"trial": row["trial"], "attempt": row["attempt"]} | facts
-        )
+        # The whole row, so that a damaged record loses nothing that a later one repeats.
+        self._loop.recorder.write("trials", row)
 
     def finish(self, row: Row, **facts: Any) -> None:
         self._first_onset_s = self._first_onset_s or row["onset_s"]
@@ -66,6 +65,9 @@ class Ledger:
     def pass_over(self, trial: Trial) -> None:
         self._passed_over.add(trial.number)
         self._loop.recorder.message(f"The script did not show trial {trial.number}")
+
+    def offer_again(self) -> None:
+        self._passed_over.clear()
 
     def redo(self, number: int | None) -> None:
         """Queue a finished trial again."""

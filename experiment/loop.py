@@ -5,15 +5,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
 from gazerig.experiment.console.state import Command, Console
 from gazerig.experiment.display.base import Display, Press
 from gazerig.experiment.monitor import Monitor
 from gazerig.experiment.recorder import Recorder
 from gazerig.experiment.scenes import Blank, Pictures, Scene
+from gazerig.session.errors import GazerigError
 
 BLANK = Blank()
 TYPING_S = 2.0
-_NO_FOCUS = "The participant's window does not have the keyboard. Ratings wait until it does."
+_NO_FOCUS = "Ratings wait until the participant's window has the keyboard. If need be, click on it."
 
 
 # Not Exceptions, so that an `except Exception` in a lab's script cannot swallow them.
@@ -149,6 +152,8 @@ class FrameLoop:
         `shown` is filled in as it goes, so it is right even if the showing is cut short.
         `each_frame` gets the seconds since the onset, may draw, and ends it by returning True.
         """
+        if not 0 < seconds < math.inf:
+            raise GazerigError(f"`seconds` is {seconds}. Give the longest time that it may take.")
         display, done = self.display, False
         period_s = 1 / display.refresh.rate_hz
         shown.frames = max(1, round(seconds / period_s))
@@ -158,7 +163,8 @@ class FrameLoop:
         def draw() -> None:
             nonlocal done
             elapsed_s = 0.0 if math.isnan(shown.onset_s) else self.clock.now() - shown.onset_s
-            done = each_frame is not None and each_frame(elapsed_s) is True
+            result = each_frame and each_frame(elapsed_s)
+            done = result is True or result is np.True_
 
         def count(time_s: float) -> float:
             if counting:

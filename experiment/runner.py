@@ -31,6 +31,7 @@ from gazerig.experiment.storage import Earlier, store
 from gazerig.experiment.study import Study
 from gazerig.experiment.supervisor import Supervisor
 from gazerig.experiment.trackers.base import Tracker
+from gazerig.session import edf_files
 from gazerig.session.errors import GazerigError
 from gazerig.session.journal_writer import JournalWriter
 from gazerig.session.paths import journal_path
@@ -83,7 +84,7 @@ def record_session(run: Run) -> Outcome:
     requests, started_s = Requests(), run.clock.now()
     durable = not math.isinf(run.clock.speed)
     with _stop_on_signals(requests), ExitStack() as cleanup:
-        older_files = _tracker_files(run.path)
+        older_files = edf_files.present(run.path)
         cleanup.callback(run.tracker.close)
         run.tracker.connect(run.path)
         if run.earlier:
@@ -118,7 +119,7 @@ def record_session(run: Run) -> Outcome:
             if not recorder.storing_gaze and not run.earlier:
                 journal.close()
                 # An EyeLink was already recording while the form was open.
-                for file in {journal.path} | _tracker_files(run.path) - older_files:
+                for file in {journal.path} | edf_files.present(run.path) - older_files:
                     file.unlink()
                 raise GazerigError(f"Nothing was recorded: {ending}.")
             path = store(run.path, journal, durable=durable)
@@ -130,12 +131,13 @@ def _conduct(run: Run, loop: FrameLoop, run_id: str) -> None:
     recorder.storing_gaze = False
     plan = earlier.plan(study) if run.earlier else study.plan(run.participant)
     if run.earlier:
-        recorder.write("attrs", {"session_id": earlier.attrs["session_id"], "complete": False})
+        opening = [("attrs", {"session_id": earlier.attrs["session_id"], "complete": False})]
     else:
-        recorder.write("attrs", _attrs(run))
-        for trial in plan:
-            recorder.write("plan", study.planned_row(trial))
-    recorder.write("runs", _run_row(run) | {"run_id": run_id})
+        opening = [("attrs", _attrs(run)), *(("plan", study.planned_row(it)) for it in plan)]
+    opening.append(("runs", _run_row(run) | {"run_id": run_id}))
+    # Twice, so that one damaged record cannot make the rest meaningless.
+    for table, row in opening * 2:
+        recorder.write(table, row)
     loop.monitor.tell({"session": _for_console(run)})
     ledger = Ledger(loop, study, plan, earlier.trials)
     for number in run.redo:
@@ -155,11 +157,15 @@ def _conduct(run: Run, loop: FrameLoop, run_id: str) -> None:
         if run.form.refused:
             raise SessionEnded("consent was not given")
         recorder.write("attrs", {"intake": run.form.answers})
+    elif run.form.answers:
+        recorder.message(f"The form, on resuming: {json.dumps(run.form.answers)}")
     recorder.storing_gaze = True
     supervisor.commit()
     session = Session(loop, study, run.participant, ledger, supervisor)
     run.script.function()(session)
-    session.finish()
+    # A trial that is queued after the script's end gets what a resume would give it.
+    while not session.finish():
+        run.script.function()(session)
 
 
 def _attrs(run: Run) -> dict[str, Any]:
@@ -230,13 +236,6 @@ def _software() -> dict[str, str]:
 
 def _utc_now() -> str:
     return datetime.now(timezone.utc).isoformat(timespec="seconds")
-
-
-def _tracker_files(path: Path) -> set[Path]:
-    """The EDF files beside the session at `path`, with their checksums."""
-    from gazerig.experiment.trackers.eyelink.edf import local_path
-
-    return set(path.parent.glob(local_path(path, "[0-9A-Z]" * 8).name + "*"))
 
 
 @contextmanager

@@ -1,18 +1,22 @@
 """The vocabulary of a protocol script."""
 
-from collections.abc import Callable, Collection, Iterator
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import count
+from typing import Any, TypeVar
 
 from gazerig.experiment.dialogs import choose
+from gazerig.experiment.display.base import Press
+from gazerig.experiment.inert import Inert, is_visual
 from gazerig.experiment.ledger import Ledger
 from gazerig.experiment.loop import BLANK, FrameLoop, Shown
-from gazerig.experiment.responses import await_response
-from gazerig.experiment.scenes import Choice, Rating, Text
+from gazerig.experiment.responses import ASKED, await_response, key_name
+from gazerig.experiment.scenes import Choice, Rating, Scene, Text
 from gazerig.experiment.showing import TrialRunner
 from gazerig.experiment.study import Study, Trial
 from gazerig.experiment.supervisor import Supervisor
 from gazerig.session.errors import GazerigError
 
+Key = TypeVar("Key")
 _FEEDBACK_S = 0.2
 
 
@@ -63,6 +67,8 @@ class Session:
 
         A trial is finished, and synced to disk, when it is rated or when the loop's body ends.
         """
+        self._runner.close()  # An earlier loop may have been left by `break`.
+        self._ledger.offer_again()
         block = None
         while True:
             self._supervisor.attend()
@@ -105,9 +111,7 @@ class Session:
         steps = self.settings.rating_steps
         labels = trial.stimulus, texts.rating, texts.rating_low, texts.rating_high, steps
         keys = [str(number) for number in range(1, steps + 1)]
-        press, response_s = self._supervisor.repeat(
-            lambda: await_response(self._loop, Rating(*labels), keys, texts.wait)
-        )
+        press, response_s = self._respond(Rating(*labels), keys)
         rating = int(press.key)
         self._ledger.finish(
             row, rating=rating, response_time_s=response_s, response_device=press.device
@@ -117,16 +121,18 @@ class Session:
         self._supervisor.repeat(lambda: self._loop.hold(Rating(*labels, rating), _FEEDBACK_S))
         return rating
 
-    def ask(self, name: str, text: str, keys: Collection[str]) -> str:
+    def ask(self, name: str, text: str, keys: Iterable[Key]) -> Key:
         """Show `text` until one of `keys` is pressed; record that key as `name`, and return it."""
-        scene = Text(text, tuple(Choice(key, key, "") for key in keys))
-        press, response_s = self._supervisor.repeat(
-            lambda: await_response(self._loop, scene, keys, self.settings.texts.wait)
-        )
-        self.record(name, press.key)
+        given = {key_name(key): key for key in keys}
+        if not given:
+            raise GazerigError(f"The question `{name}` has no keys. List some.")
+        scene = Text(text, tuple(Choice(key, key, "") for key in given))
+        self.record(name + ASKED, self._loop.clock.now())
+        press, response_s = self._respond(scene, given)
+        self.record(name, given[press.key])
         self.record(f"{name}_response_time_s", response_s)
         self._supervisor.commit()
-        return press.key
+        return given[press.key]
 
     def present(self, each_frame: Callable[[float], Any], *, seconds: float) -> None:
         """A screen of the script's own, outside any trial; `each_frame` is as in `show`."""
@@ -141,9 +147,7 @@ class Session:
 
     def record(self, name: str, value: Any) -> None:
         """Store a value in `/variables`, with the current trial or else as trial 0."""
-        self._loop.recorder.write(
-            "variables", self._runner.current_key() | {"name": name, "value": str(value)}
-        )
+        self._runner.record(str(name), str(value))
 
     def log(self, text: str) -> None:
         """Store `text` in `/messages`, with the time."""
@@ -161,8 +165,10 @@ class Session:
 
     def visual(self, name: str, *args: Any, **options: Any) -> Any:
         """Make `psychopy.visual.<name>` on the window; with no window, one that does nothing."""
+        if not is_visual(name):
+            raise GazerigError(f"psychopy.visual has no `{name}`. Check the spelling.")
         if self.window is None:
-            return _Inert()
+            return Inert()
         from psychopy import visual
 
         return getattr(visual, name)(self.window, *args, **options)
@@ -172,13 +178,24 @@ class Session:
         """The PsychoPy window; None in a pilot."""
         return self._loop.display.window
 
-    def finish(self) -> None:
-        """Measure drift and thank the participant. The runner calls it after the script."""
+    def finish(self) -> bool:
+        """Measure drift and say thanks, after the script. False if a redo was asked meanwhile."""
         self._runner.close()
         self._ledger.report()
+        left = len(self._ledger.waiting())
         if self.settings.calibration.final_validation:
             self._supervisor.measure_drift()
         self._supervisor.repeat(lambda: self._loop.hold(Text(self.settings.texts.thanks), 2.0))
+        self._supervisor.queue_redos()
+        return len(self._ledger.waiting()) == left
+
+    def _respond(self, scene: Scene, keys: Collection[str]) -> tuple[Press, float]:
+        tries = count()
+        return self._supervisor.repeat(
+            lambda: await_response(
+                self._loop, scene, keys, self.settings.texts.wait, timed=not next(tries)
+            )
+        )
 
     def _open_block(self, block: int, previous: int | None) -> None:
         if block == 0:
@@ -189,16 +206,3 @@ class Session:
             self.log(f"Break before block {block}")
             self.instruct("rest")
             self._supervisor.want_check()
-
-
-class _Inert:
-    """Takes any attribute and any call."""
-
-    def __getattr__(self, name: str) -> "_Inert":
-        return self
-
-    def __call__(self, *args: Any, **options: Any) -> "_Inert":
-        return self
-
-    def __bool__(self) -> bool:
-        return False

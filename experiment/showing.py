@@ -1,5 +1,6 @@
 """One trial's course: get the picture ready, check fixation, show it, and store the attempt."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -24,11 +25,13 @@ class TrialRunner:
         self._trial: Trial | None = None
         self._row: Row | None = None
         self._checked = False
+        self._variables: list[Row] = []
+        """Those recorded before the picture, which hold for every attempt."""
 
     def prepare(self, trial: Trial, following: Trial | None = None) -> None:
         """Hold a blank for `blank_s`, and for as long as the picture needs to be ready."""
         loop, display = self._loop, self._loop.display
-        self._trial, self._row, self._checked = trial, None, False
+        self._trial, self._row, self._checked, self._variables = trial, None, False, []
 
         def blank() -> None:
             end_s = loop.frame(BLANK) + self._study.settings.blank_s
@@ -72,11 +75,14 @@ class TrialRunner:
             raise GazerigError(f"Trial {trial.number} has not been shown. Call `show` first.")
         return self._row
 
-    def current_key(self) -> Row:
-        if not self._trial:
-            return {"trial": 0, "attempt": 0}
-        attempt = self._row["attempt"] if self._row else self._ledger.next_attempt(self._trial)
-        return {"trial": self._trial.number, "attempt": attempt}
+    def record(self, name: str, value: str) -> None:
+        variable, key = {"name": name, "value": value}, {"trial": 0, "attempt": 0}
+        if self._row:
+            key = {column: self._row[column] for column in key}
+        elif self._trial:
+            key = {"trial": self._trial.number, "attempt": self._ledger.next_attempt(self._trial)}
+            self._variables.append(variable)
+        self._loop.recorder.write("variables", key | variable)
 
     def close(self) -> None:
         """The script is done with the current trial."""
@@ -94,7 +100,10 @@ class TrialRunner:
     ) -> None:
         loop, ledger, shown = self._loop, self._ledger, Shown()
         timing = "frames" if loop.display.refresh.vsync else "clock"
+        repeated = self._variables if self._row else []
         row = self._row = ledger.begin(trial, timing=timing, fixation_check=self._checked)
+        for variable in repeated:
+            self.record(**variable)
         self._mark("start", loop.clock.now(), row)
 
         def on_onset() -> None:
@@ -108,7 +117,8 @@ class TrialRunner:
             raise
         finally:
             ledger.update(row, **vars(shown))
-            self._mark("offset", shown.offset_s, row)
+            if not math.isnan(shown.offset_s):
+                self._mark("offset", shown.offset_s, row)
             if row["status"] == "superseded":
                 self._mark("end", loop.clock.now(), row)
         dropped = f"Trial {trial.number} dropped {shown.dropped_frames} frames."

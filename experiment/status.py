@@ -8,6 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from gazerig.analysis.exclusions import judge_session
+from gazerig.experiment.responses import ASKED
+from gazerig.session.edf_files import unfetched
 from gazerig.session.errors import GazerigError
 from gazerig.session.hdf5 import load_session
 from gazerig.session.paths import SessionRunningError, journal_path
@@ -57,24 +59,38 @@ def session_status(path: Path | str) -> Status:
     full = recording.attrs.get("full_length", planned)
     if not recording.complete:
         ending = recording.runs["ending"].iloc[-1] if len(recording.runs) else ""
-        state, why = "unfinished", ending or "its process died"
-        if ending in ("validation failed", "calibration failed") and done.empty:
-            state = "excluded"
+        state = "excluded" if could_not_be_tracked(recording) else "unfinished"
+        why = ending or "its process died"
     elif not verdict.included:
         state, why = "excluded", verdict.reason
     elif len(done) < full:
         state, why = "shortened", f"{len(done)} of the set's {full} pictures"
     else:
         state, why = "done", ""
-    redo = _worth_redoing(done)
+    redo, warnings = _worth_redoing(done) | _unanswered(recording, done), _warnings(recording)
     lines = [
         f"{recording.participant}: {state}" + f" ({why})" * bool(why),
         *["SIMULATED: no person was recorded."] * recording.simulated,
         *_figures(recording, done, planned),
         "Redo      " + ("; ".join(f"trial {n}, {why}" for n, why in redo.items()) or "nothing"),
+        *(f"Warning   {warning}" for warning in warnings),
     ]
+    why = "; ".join(filter(None, [why, *warnings]))
     facts = recording.participant, f"{len(done)}/{planned}", recording.simulated
     return Status(path, state, why, *facts, tuple(lines), tuple(redo))
+
+
+def could_not_be_tracked(recording: Recording) -> bool:
+    """Whether it was ended at a failed calibration before any main trial."""
+    trials, endings = recording.trials, list(recording.runs["ending"][-1:])
+    begun = ((trials["status"] == "complete") & ~trials["practice"]).any()
+    return endings in (["validation failed"], ["calibration failed"]) and not begun
+
+
+def _warnings(recording: Recording) -> list[str]:
+    damaged, absent = recording.attrs.get("damaged_bytes"), len(unfetched(recording))
+    warnings = [f"{damaged} bytes of its journal were unreadable"] if damaged else []
+    return warnings + [f"{absent} EDF not fetched: run gazerig fetch-edf"] * bool(absent)
 
 
 def _figures(recording: Recording, done: pd.DataFrame, planned: int) -> list[str]:
@@ -91,9 +107,13 @@ def _figures(recording: Recording, done: pd.DataFrame, planned: int) -> list[str
         )
     final = validations[validations["purpose"] == "final"]
     if len(final) and len(used):
-        before, after = used["mean_deg"].iloc[-1], final["mean_deg"].iloc[-1]
-        limit = "" if final["passed"].iloc[-1] else ", outside the limits"
-        lines.append(f"Drift     from {_degrees(before)} to {_degrees(after)} at the end{limit}")
+        # Each run that reached its end has one, and a short redo must not hide the long run's.
+        last = final.loc[final["mean_deg"].fillna(math.inf).idxmax()]
+        before = used["mean_deg"][: max(1, (used["time_s"] < last["time_s"]).sum())].iloc[-1]
+        change = f"from {_degrees(before)} to {_degrees(last['mean_deg'])}"
+        lines.append(
+            f"Drift     {change} at the end" + ", outside the limits" * (not last["passed"])
+        )
     if len(done):
         by_clock = "; timed by the clock, with no vsync" * bool((done["timing"] == "clock").any())
         lines.append(f"Loss      {done['data_loss'].mean():.1%} of the samples in trials")
@@ -115,3 +135,11 @@ def _worth_redoing(done: pd.DataFrame) -> dict[int, str]:
         elif row.timing == "frames" and row.dropped_frames > REDO_DROPPED_SHARE * row.frames:
             reasons[row.trial] = f"{row.dropped_frames} dropped frames"
     return reasons
+
+
+def _unanswered(recording: Recording, done: pd.DataFrame) -> dict[int, str]:
+    """A rating finishes its trial, so a question after it can be cut off."""
+    variables = recording.variables.merge(done[["trial", "attempt"]])
+    stored = set(zip(variables["trial"], variables["name"], strict=True))
+    asked = [(trial, name.removesuffix(ASKED)) for trial, name in stored if name.endswith(ASKED)]
+    return {int(it[0]): f"no answer to `{it[1]}`" for it in sorted(asked) if it not in stored}

@@ -79,6 +79,11 @@ class Supervisor:
         self.wanted = self.wanted or "check"
         self._reseat |= reseat
 
+    def queue_redos(self) -> None:
+        for number in self._loop.requests.redo:
+            self._ledger.redo(number)
+        self._loop.requests.redo = ()
+
     def _next_step(self, for_gaze: bool) -> Callable[[], None] | None:
         requests = self._loop.requests
         if requests.escape or (requests.pause and for_gaze):
@@ -88,11 +93,9 @@ class Supervisor:
         if not for_gaze:
             return None
         self._loop.monitor.alert("request", None)
-        for number in requests.redo:
-            self._ledger.redo(number)
+        self.queue_redos()
         if requests.recalibrate:
-            self.wanted = "calibration"
-        requests.redo, requests.recalibrate = (), False
+            self.wanted, requests.recalibrate = "calibration", False
         if self._recorder.fault:
             return self._reconnect
         return self._calibrate if self.wanted else None

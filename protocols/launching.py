@@ -14,6 +14,7 @@ from gazerig.experiment.display.headless import HeadlessDisplay
 from gazerig.experiment.display.window import WindowDisplay, find_monitor
 from gazerig.experiment.intake import Form
 from gazerig.experiment.runner import Outcome, Run, record_session
+from gazerig.experiment.status import session_status
 from gazerig.experiment.storage import Earlier
 from gazerig.experiment.study import Study
 from gazerig.hardware_sim.autopilot import Autopilot
@@ -100,7 +101,10 @@ def launch(
         pilot = Autopilot(person, responds=responds, operates=options.auto, hurry=options.hurry)
         if options.auto:
             answers = {"operator": "autopilot", "consent": "yes", **person.intake(), **answers}
-    form = Form(settings, rig.screen.distance_mm, answers, ask=not options.auto)
+    tobii = (device_of(rig.tracker.kind) or setup.imitating) == "tobii"
+    form = Form(
+        settings, rig.screen.distance_mm, answers, ask=not options.auto, measures_distance=tobii
+    )
     if form.refused:
         raise GazerigError("Nothing was recorded: consent was not given.")
     if options.window:
@@ -133,8 +137,6 @@ def launch(
             parts = setup.study, setup.protocol.script, clock, tracker, display, form, attrs
             outcome = record_session(Run(path, participant, *parts, console, pilot, earlier, redo))
         if verdict:
-            from gazerig.experiment.status import session_status
-
             outcome = replace(outcome, status=session_status(outcome.path))
             if console and outcome.status:
                 console.update({"verdict": list(outcome.status.lines)})

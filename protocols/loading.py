@@ -60,6 +60,8 @@ def load_protocol(protocol: Path | str, *, seed: int | None = None) -> Protocol:
     if is_script or settings.script:
         script = path if is_script else path.parent / str(settings.script)
     elif not script.exists():
+        if any(path.parent.glob("*.py")):
+            log.warning("There is no %s, so the script is that of %s.", script, settings.based_on)
         script = HERE / f"{settings.based_on}.py"
     return Protocol(str(protocol if built_in else path.resolve()), settings, Script.read(script))
 

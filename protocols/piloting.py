@@ -14,11 +14,12 @@ from gazerig.experiment.study import Study
 from gazerig.protocols.launching import Options, Setup, launch
 from gazerig.protocols.loading import Protocol, load_protocol
 from gazerig.protocols.rigs import choose_rig
-from gazerig.protocols.running import refuse_used_code, stimulus_set
+from gazerig.protocols.running import anchored, refuse_used_code, stimulus_set
 from gazerig.protocols.wiring import synthetic_participant
 from gazerig.session.atomic import writable_folder
+from gazerig.session.checksums import checksum_path
 from gazerig.session.errors import GazerigError
-from gazerig.session.paths import session_lock, session_path
+from gazerig.session.paths import journal_path, partial_files, session_lock, session_path
 from gazerig.session.progress import progress
 
 MAX_PARTICIPANTS = 10_000
@@ -70,13 +71,13 @@ def run_pilot(
     untrackable = participants // 10 if untrackable is None else untrackable
     if not 0 <= untrackable <= participants:
         raise GazerigError(f"--untrackable is {untrackable}. Give 0 to {participants}.")
+    out, stimuli, rig = Path(out).absolute(), anchored(stimuli), anchored(rig)
     loaded = protocol if isinstance(protocol, Protocol) else load_protocol(protocol, seed=seed)
     the_rig = choose_rig(rig, "sim", loaded.settings.based_on)
     codes = [f"sim{number:02}" for number in range(1, participants + 1)]
     paths = {code: session_path(out, code, loaded.settings.name) for code in codes}
-    if Path(out).is_dir() and any(Path(out).iterdir()):
-        for path in paths.values():
-            refuse_used_code(path)
+    if taken := [path for path in paths.values() if path.exists() or journal_path(path).exists()]:
+        raise GazerigError(f"{taken[0]} exists. Choose another folder with --out.")
     pictures = stimulus_set(stimuli, loaded, the_rig)
     started = time.perf_counter()
     study = Study(loaded.settings, the_rig, pictures, trials)
@@ -89,7 +90,14 @@ def run_pilot(
     sessions = Parallel(max(1, jobs), return_as="generator")(
         delayed(_simulate)(setup, path, code, code not in hopeless) for code, path in paths.items()
     )
-    outcomes = list(progress(sessions, "Piloting", total=participants))
+    try:
+        outcomes = list(progress(sessions, "Piloting", total=participants))
+    except BaseException:
+        # Half a cohort is of no use, and would stand in the way of the next try.
+        for path in paths.values():
+            for file in (path, journal_path(path), checksum_path(path), *partial_files(path)):
+                file.unlink(missing_ok=True)
+        raise
     return Pilot(outcomes, time.perf_counter() - started)
 
 
@@ -98,8 +106,7 @@ def _simulate(setup: Setup, path: Path, code: str, trackable: bool) -> Outcome:
     person = synthetic_participant(study.rig, study.settings.seed, code, trackable=trackable)
     options = Options(auto=True, window=False, speed=math.inf, person=person)
     with session_lock(path):
-        if path.exists():
-            refuse_used_code(path, locked=True)
+        refuse_used_code(path, locked=True)
         outcome = launch(setup, path, code, options, verdict=False)
     if outcome.error:
         raise GazerigError(f"{outcome.error}.")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gazerig.experiment.runner import Outcome
+from gazerig.experiment.status import could_not_be_tracked
 from gazerig.experiment.storage import Earlier
 from gazerig.experiment.study import Study
 from gazerig.protocols.launching import Options, Setup, launch
@@ -42,6 +43,7 @@ def run_session(
     `stimuli`. `trials` keeps that many main trials and no practice. For `options`, see `Options`.
     """
     chosen = Options(**options)
+    out, stimuli, rig = Path(out).absolute(), anchored(stimuli), anchored(rig)
     loaded = protocol if isinstance(protocol, Protocol) else load_protocol(protocol, seed=seed)
     path = session_path(out, participant, loaded.settings.name)
     the_rig = choose_rig(rig, tracker, loaded.settings.based_on)
@@ -71,7 +73,8 @@ def resume_session(
     have changed. `redo` names finished trials to show again, in a finished session too.
     """
     chosen, redo = Options(**options), tuple(redo)
-    path, died = _resumable(Path(path))
+    stimuli, rig = anchored(stimuli), anchored(rig)
+    path, died = _resumable(Path(path).absolute(), redo=bool(redo))
     with session_lock(path, timeout_s=_LOCK_WAIT_S):
         died |= merge_journal(path)
         earlier = Earlier.read(path)
@@ -96,8 +99,19 @@ def resume_session(
         earlier.plan(study)
         if loaded.script.source != earlier.script:
             log.warning("%s has changed. The session keeps both versions.", loaded.script.path)
+        log.info(
+            "Resuming %s, with %d of %d trials done.",
+            attrs["participant"],
+            len(finished - set(redo)),
+            len(earlier.planned),
+        )
         setup = Setup(loaded, study, Path(rig).resolve() if rig else None)
         return launch(setup, path, attrs["participant"], chosen, earlier=earlier, redo=redo)
+
+
+def anchored(path: Path | str | None) -> Path | None:
+    """An absolute path, since a lab's script may change the working folder."""
+    return Path(path).absolute() if path else None
 
 
 def stimulus_set(folder: Path | str | None, protocol: Protocol, rig: Rig) -> StimulusSet:
@@ -124,18 +138,24 @@ def refuse_used_code(path: Path, *, locked: bool = False) -> None:
                 )
 
 
-def _resumable(path: Path) -> tuple[Path, bool]:
+def _resumable(path: Path, *, redo: bool) -> tuple[Path, bool]:
     """The session to resume, and whether it had to be recovered."""
     sessions = list_sessions(path)
     if not path.is_dir():
         return sessions[0], False
+    if redo and len(sessions) > 1:
+        raise GazerigError(f"{path} holds several sessions. With --redo, name the file.")
     recovered, unfinished, passed_over = [], [], []
     for session in sessions:
         try:
             if recover(session):
                 recovered.append(session)
-            if session.exists() and not read_session(session, tables=[]).complete:
-                unfinished.append(session)
+            found = read_session(session, tables=["trials", "runs"]) if session.exists() else None
+            if found and not found.complete:
+                if len(sessions) > 1 and could_not_be_tracked(found):
+                    passed_over.append(f" {session.name} failed calibration; name it to try again.")
+                else:
+                    unfinished.append(session)
         except SessionRunningError:
             passed_over.append(f" {session.name} is being recorded by another process.")
         except GazerigError as error:

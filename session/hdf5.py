@@ -1,5 +1,6 @@
 """Read and write session files."""
 
+import io
 import json
 import uuid
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -81,7 +82,7 @@ def write_session(
 ) -> None:
     """Put `recording` at `path` atomically, taking the samples block by block from `samples`."""
     attrs = {"session_id": uuid.uuid4().hex, "pupil_units": "unknown", **recording.attrs}
-    with atomic_file(path, durable=durable) as partial, h5py.File(partial, "w") as file:
+    with atomic_file(path, durable=durable) as partial, _created(partial) as file:
         for name, value in {**attrs, "format_version": FORMAT_VERSION}.items():
             text = json.dumps(value, ensure_ascii=False) if name in JSON_ATTRS else value
             file.attrs[name] = _storable(text) if isinstance(text, str) else text
@@ -94,6 +95,39 @@ def write_session(
             for key, column in columns.items():
                 group[key].attrs["units"] = attrs.get(column.units, column.units)
     write_checksum(path, durable=durable)
+
+
+class _Sink(io.FileIO):
+    """Keeps a failed write from HDF5, which would crash the process as it closes the file."""
+
+    error: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        view, done = memoryview(data).cast("B"), 0
+        try:
+            while done < len(view) and not self.error:
+                done += super().write(view[done:])
+        except OSError as error:
+            self.error = error
+        return len(view)
+
+    def truncate(self, size: int | None = None) -> int:
+        try:
+            return super().truncate(size)
+        except OSError as error:
+            self.error = self.error or error
+            return 0
+
+
+@contextmanager
+def _created(path: Path) -> Iterator[h5py.File]:
+    with _Sink(path, "w+") as sink:
+        try:
+            with h5py.File(sink, "w") as file:
+                yield file
+        finally:
+            if sink.error:
+                raise sink.error
 
 
 @contextmanager

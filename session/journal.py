@@ -21,6 +21,7 @@ _HEADER = struct.Struct("<4scII")
 _SAMPLES, _ROW = b"S", b"R"
 _READ_BYTES = 1 << 22
 MAX_RECORD_BYTES = 1 << 26
+_MAX_OPENING_BYTES = 1 << 24
 
 
 def samples_record(samples: Samples) -> bytes:
@@ -58,6 +59,14 @@ class JournalReader:
                 yield np.frombuffer(pending[:size], SAMPLE_DTYPE)
                 del pending[:size]
         yield np.frombuffer(pending, SAMPLE_DTYPE)
+
+    def is_torn_opening(self) -> bool:
+        """Whether it is no more than the first few records, cut off by a kill."""
+        with self.path.open("rb") as file:
+            start = file.read(len(_MARKER))
+        no_gaze = next(self._payloads(_SAMPLES), None) is None
+        small = self.path.stat().st_size <= _MAX_OPENING_BYTES
+        return _MARKER.startswith(start) and small and no_gaze and not self.damaged_bytes
 
     def _payloads(self, wanted: bytes) -> Iterator[bytes]:
         self.damaged_bytes = skipped = 0

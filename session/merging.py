@@ -42,7 +42,9 @@ class Rows:
                 latest: dict[tuple[Any, ...], dict[str, Any]] = defaultdict(dict)
                 for row in (before[0].to_dict("records") if before else []) + self._rows[name]:
                     latest[tuple(row[column] for column in KEYS[name])] |= row
-                tables[name] = list(latest.values())
+                tables[name] = [
+                    latest[key] for key in (sorted(latest) if name == "plan" else latest)
+                ]
             else:
                 parts = [*before, *self._frames[name], conform(name, self._rows[name])]
                 tables[name] = pd.concat(parts, ignore_index=True)

@@ -97,8 +97,11 @@ def merge_journal(session: Path, *, durable: bool = True) -> bool:
     rows = Rows(journal.rows())
     attrs, run_id = rows.attrs, rows.run_id
     if run_id is None or "session_id" not in attrs:
-        if journal.damaged_bytes or journal.path.stat().st_size > _MAX_OPENING_BYTES:
-            raise GazerigError(f"The start of {journal.path} is damaged. Restore it from a backup.")
+        if not journal.is_torn_opening():
+            raise GazerigError(
+                f"{journal.path} is damaged, or is not gazerig's. Restore it from a backup, or "
+                "move it away."
+            )
         journal.path.unlink()  # The process died before the session began.
         return False
 
@@ -123,7 +126,3 @@ def merge_journal(session: Path, *, durable: bool = True) -> bool:
         hdf5.write_session(session, merged, blocks, durable=durable)
     journal.path.unlink()
     return True
-
-
-# A journal opens with its attributes and plan, and the run's row closes that opening.
-_MAX_OPENING_BYTES = 1 << 24

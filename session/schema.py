@@ -97,7 +97,9 @@ TABLES: dict[str, dict[str, Column]] = {
         "dropped_frames": _count("Refreshes missed while it was shown"),
         "fixation_check": _flag("A fixation target stood at the centre until the onset"),
         "rating": _real("score", "The participant's rating"),
-        "response_time_s": _real("s", "From the flip of the rating prompt to the response"),
+        "response_time_s": _real(
+            "s", "From the prompt's flip to the response; NaN if it was held up"
+        ),
         "response_device": _text("`keyboard`, `mouse` or `simulated`"),
     },
     "variables": {
@@ -186,7 +188,12 @@ TABLES: dict[str, dict[str, Column]] = {
 }
 
 # A later journal row with the same key updates the earlier one.
-KEYS = {"trials": ("trial", "attempt"), "validations": ("validation",), "runs": ("run_id",)}
+KEYS = {
+    "plan": ("trial",),
+    "trials": ("trial", "attempt"),
+    "validations": ("validation",),
+    "runs": ("run_id",),
+}
 
 # Root attributes that hold JSON text in the file, and dictionaries or lists in a Recording.
 JSON_ATTRS = frozenset({"settings", "rig", "intake", "software", "tracker_details", "source"})

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gazerig.session.checksums import SUFFIX, checksum_path, file_hash
+from gazerig.session.edf_files import unfetched
 from gazerig.session.errors import GazerigError
+from gazerig.session.hdf5 import read_session
 from gazerig.session.paths import JOURNAL_SUFFIX, SessionRunningError
 from gazerig.session.progress import progress
 from gazerig.session.recovery import recover
@@ -25,7 +27,11 @@ def verify_files(paths: Iterable[Path | str] | Path | str) -> dict[Path, str]:
                 files[file] = None
     if not files:
         raise GazerigError("There are no sessions there. Check the path.")
-    return {file: _check(file) for file in progress(list(files), "Verifying")}
+    results = {file: _check(file) for file in progress(list(files), "Verifying")}
+    for file in [it for it, result in results.items() if it.suffix == ".h5" and result == OK]:
+        for absent in unfetched(read_session(file, tables=["messages"])):
+            results.setdefault(absent, "missing; copy it here, or run `gazerig fetch-edf`")
+    return results
 
 
 def _check(file: Path) -> str:

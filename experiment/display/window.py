@@ -1,5 +1,6 @@
 """The PsychoPy window."""
 
+import ctypes
 import logging
 import sys
 from collections.abc import Callable, Mapping
@@ -106,7 +107,17 @@ class WindowDisplay(Display):
         self._textures.prefetch(pictures)
 
     def take_focus(self) -> None:
+        if sys.platform != "win32":
+            self._handle.activate()
+            return
+        # Windows gives the focus only to a thread that shares the input of the window that has it.
+        system = ctypes.windll
+        owner = system.user32.GetWindowThreadProcessId(system.user32.GetForegroundWindow(), None)
+        threads = system.kernel32.GetCurrentThreadId(), owner
+        system.user32.AttachThreadInput(*threads, True)
         self._handle.activate()
+        system.user32.AttachThreadInput(*threads, False)
+        self.focused = system.user32.GetForegroundWindow() == self._handle._hwnd
 
     def close(self) -> None:
         self._textures.close()

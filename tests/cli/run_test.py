@@ -52,6 +52,7 @@ def enlarge():
         (None, "views3d", "--form consent=no", "consent was not given"),
         (None, "views3d", "--form distance_mm=110", "Give a number from 935 to 1265"),
         (None, "views3d", "--form name=Ann", "no field `name`"),
+        (None, "textures", "--tracker sim-eyelink --form distance_mm=510", "from 552 to 748"),
     ],
 )
 def test_bad_input(capsys, prepare, protocol, more, message):

@@ -4,11 +4,11 @@ from unittest import mock
 
 import pytest
 from PIL import Image
-from rehearsal import Cue, Rehearsal, attempts, each_trial_once
+from rehearsal import Cue, Rehearsal, attempts, each_trial_once, make_pictures
 
 from gazerig.experiment import study_status
 from gazerig.experiment.scenes import Pictures
-from gazerig.protocols import init_study
+from gazerig.protocols import init_study, run_pilot
 from gazerig.session import GazerigError, load_session
 from gazerig.session.checksums import file_hash
 from gazerig.session.paths import session_lock
@@ -87,3 +87,14 @@ def test_a_finished_session_resumes_only_to_redo_trials(stopped):
 def test_two_runs_cannot_write_one_session(stopped):
     with session_lock(stopped.outcome.path), pytest.raises(GazerigError, match="another process"):
         stopped.resume()
+
+
+def test_a_folder_is_never_resumed_into_somebody_who_could_not_be_tracked(tmp_path):
+    given = {"stimuli": make_pictures(tmp_path / "pictures"), "out": tmp_path / "out", "trials": 1}
+    run_pilot("textures", participants=2, untrackable=1, **given)
+    with pytest.raises(GazerigError, match="failed calibration; name it"):
+        Rehearsal(tmp_path).resume()
+    with pytest.raises(GazerigError, match="With --redo, name the file"):
+        Rehearsal(tmp_path).resume(redo=[1])
+    Rehearsal(tmp_path, Cue(Pictures, [{"command": "stop"}])).run("textures", trials=1)
+    assert Rehearsal(tmp_path).resume().participant == "P01"

@@ -108,5 +108,5 @@ def test_a_pilot_is_seeded_and_has_someone_who_cannot_be_tracked(tmp_path):
     for paths in zip(first.paths, again.paths, other.paths, strict=True):
         one, same, different = (load_session(path).samples for path in paths)
         assert one.equals(same) and not one.equals(different)
-    with pytest.raises(GazerigError, match="already used"):
+    with pytest.raises(GazerigError, match="Choose another folder"):
         run_pilot("textures", out=tmp_path / "a", **given)

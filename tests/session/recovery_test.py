@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import h5py
 import numpy as np
@@ -93,3 +95,30 @@ def test_many_rows_keep_their_order(dead):
         file.writelines(row_record("notes", {"time_s": n, "text": str(n)}) for n in range(9000))
     notes = load_session(dead).notes
     assert list(notes["time_s"]) == list(map(int, notes["text"])) == list(range(9000))
+
+
+@pytest.mark.parametrize("content", [b"Monday: new lamp", bytes(5000)])
+def test_a_journal_that_is_not_understood_is_never_deleted(tmp_path, content):
+    (file := tmp_path / "lab.journal").write_bytes(content)
+    with pytest.raises(GazerigError, match="is damaged, or is not gazerig's"):
+        load_session(tmp_path / "lab.h5")
+    assert file.read_bytes() == content
+
+
+@pytest.mark.parametrize("length", [0, 2, 40, len(row_record("attrs", ATTRS)) + 5])
+def test_a_kill_before_the_session_began_frees_its_code(dead, length):
+    journal_path(dead).write_bytes(journal_path(dead).read_bytes()[:length])
+    assert find_sessions(dead.parent) == [] and not journal_path(dead).exists()
+
+
+@pytest.mark.parametrize("limit", [3000, 60_000])
+def test_a_disk_that_fills_during_the_writing_gives_one_message(dead, limit):
+    resource = pytest.importorskip("resource")
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "gazerig.cli", "status", dead.parent],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (1, "") and "The journal is intact" in done.stdout
+    assert not list(dead.parent.glob(".*.partial")) and len(load_session(dead).trials) == 1

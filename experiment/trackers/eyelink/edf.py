@@ -1,13 +1,10 @@
 """Name EDF files on the Host, and bring them home."""
 
-import re
 import secrets
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,8 +13,6 @@ from gazerig.experiment.trackers.eyelink.host import Host, pylink_errors
 from gazerig.session.atomic import atomic_file
 from gazerig.session.checksums import write_checksum
 
-_OPENED = "EDF file on the EyeLink Host: "
-_NAME = r"[0-9A-Z]{8}\.EDF"
 _HEADER_BYTES = 1 << 16
 _COPY_TO_PATH = 6
 _last_second = 0
@@ -44,32 +39,6 @@ def open_file(host: Host) -> str:
             raise RuntimeError(f"code {code}")
     host.command(f"add_file_preamble_text '{_signature(name)}'")
     return name
-
-
-def opened_message(name: str) -> str:
-    """What the journal is told, and `names_in` later looks for."""
-    return _OPENED + name
-
-
-def names_in(session: Path) -> list[str]:
-    """The Host's names of all the EDF files of a session file, in order."""
-    from gazerig.session.hdf5 import read_session
-
-    recording = read_session(session, tables=["messages"])
-    details: dict[str, Any] = recording.attrs.get("tracker_details") or {}
-    texts = [opened_message(name) for name in details.get("edf_files", [])]
-    found = (
-        re.search(f"{_OPENED}({_NAME})$", text) for text in [*recording.messages["text"], *texts]
-    )
-    return list(dict.fromkeys(match[1] for match in found if match))
-
-
-def local_path(session: Path, name: str) -> Path:
-    return session.with_name(f"{session.stem}_{name.removesuffix('.EDF')}.edf")
-
-
-def missing(session: Path, names: Iterable[str]) -> list[str]:
-    return [name for name in dict.fromkeys(names) if not local_path(session, name).exists()]
 
 
 def fetch(host: Host, name: str, target: Path) -> None:

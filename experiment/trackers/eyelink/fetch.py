@@ -10,6 +10,7 @@ from gazerig.experiment.trackers.base import TrackerError
 from gazerig.experiment.trackers.eyelink import edf
 from gazerig.experiment.trackers.eyelink.host import Host
 from gazerig.experiment.trackers.eyelink.sdk import load_pylink
+from gazerig.session import edf_files
 from gazerig.session.errors import GazerigError
 from gazerig.session.hdf5 import read_session
 from gazerig.session.progress import progress
@@ -36,11 +37,11 @@ def fetch_edf(
         recover(session)
     wanted: dict[tuple[bool, str | None], list[tuple[Path, str]]] = {}
     for session in filter(Path.exists, sessions):
-        if names := edf.names_in(session):
-            recording = read_session(session, tables=[])
+        recording = read_session(session, tables=["messages"])
+        if names := edf_files.names_in(recording):
             stored = (recording.attrs.get("tracker_details") or {}).get("address")
             files = wanted.setdefault((recording.simulated, address or stored), [])
-            files += [(session, name) for name in edf.missing(session, names)]
+            files += [(session, name) for name in edf_files.missing(session, names)]
     if not wanted:
         raise GazerigError("None of these sessions was recorded with an EyeLink. Check the path.")
 
@@ -54,7 +55,7 @@ def fetch_edf(
         try:
             host.close_file()  # After a crash the Host may still be recording.
             for session, name in progress(files, "Fetching"):
-                target = edf.local_path(session, name)
+                target = edf_files.local_path(session, name)
                 try:
                     edf.fetch(host, name, target)
                 except TrackerError as error:

@@ -22,7 +22,9 @@ from gazerig.experiment.trackers.eyelink.host import LINK_LOST, Host, pylink_err
 from gazerig.experiment.trackers.eyelink.link_data import LinkReader
 from gazerig.experiment.trackers.eyelink.sdk import load_graphics, load_pylink
 from gazerig.experiment.trackers.inbox import Inbox
+from gazerig.session import edf_files
 from gazerig.session.errors import GazerigError
+from gazerig.session.hdf5 import read_session
 from gazerig.session.rig import Rig
 
 READING_EVERY_S = 1.0
@@ -148,7 +150,7 @@ class EyeLinkTracker(Tracker):
         self.host = Host(self.sdk, self.rig.tracker.address, self.clock)
         try:
             self._files.append(edf.open_file(self.host))
-            self._inbox.say(edf.opened_message(self._files[-1]))
+            self._inbox.say(edf_files.opened_message(self._files[-1]))
             self._configure()
         except TrackerError:
             self.host.close()
@@ -253,10 +255,11 @@ class EyeLinkTracker(Tracker):
         """This run's files, and those that an earlier run of the session left on the Host."""
         if self._session is None:
             return []
-        earlier = edf.names_in(self._session) if self._session.exists() else []
-        problems = []
-        for name in edf.missing(self._session, [*earlier, *self._files]):
-            target = edf.local_path(self._session, name)
+        earlier, problems = [], []
+        if self._session.exists():
+            earlier = edf_files.names_in(read_session(self._session, tables=["messages"]))
+        for name in edf_files.missing(self._session, [*earlier, *self._files]):
+            target = edf_files.local_path(self._session, name)
             try:
                 edf.fetch(self.host, name, target)
             except TrackerError as error:

@@ -9,6 +9,7 @@ import pytest
 from gazerig.experiment.trackers.base import TrackerError
 from gazerig.experiment.trackers.eyelink import edf
 from gazerig.hardware_sim.eyelink_sdk.link import EyeLink
+from gazerig.session import edf_files
 
 
 @pytest.fixture
@@ -183,10 +184,13 @@ def test_every_file_is_fetched_and_a_silent_host_adds_only_one(eyelink, tmp_path
     it.run(2).tracker.reconnect()
     assert it.close().fault is None
     names = it.tracker.info.details["edf_files"]
-    assert len(names) == 2 and all(edf.opened_message(name) in it.all("messages") for name in names)
+    assert len(names) == 2 and all(
+        edf_files.opened_message(name) in it.all("messages") for name in names
+    )
     for name in names:
         assert (
-            edf.local_path(it.session, name).read_bytes() == (tmp_path / "host" / name).read_bytes()
+            edf_files.local_path(it.session, name).read_bytes()
+            == (tmp_path / "host" / name).read_bytes()
         )
 
 

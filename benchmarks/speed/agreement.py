@@ -27,7 +27,7 @@ def positions(ours: Answer, theirs: Answer) -> tuple[bool, str]:
     odd = Counter(mine)
     odd.subtract(other)
     count = sum(map(abs, odd.values()))
-    return count < 1e-4 * len(mine), f"the same samples, but for {count} that the peer repeats"
+    return count < 1e-4 * len(mine), f"the same samples but {count}: the peer resamples"
 
 
 def fixations(ours: Answer, theirs: Answer) -> tuple[bool, str]:

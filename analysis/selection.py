@@ -92,10 +92,11 @@ def even_cover(values: ArrayLike, n: int) -> tuple[np.ndarray, np.ndarray]:
     order = np.argsort(values, kind="stable")
     ranked = values[order]
     ends = ranked[[0, -1]]
-    targets = np.linspace(*ends, n) if n > 1 else ends.mean(keepdims=True)
+    targets = np.linspace(ends[0], ends[1], n) if n > 1 else ends.mean(keepdims=True)
     # The best picks rise with their targets, so pick k is ranked[k + skipped] with skipped rising.
     spare = len(ranked) - n + 1
-    best, improves = np.zeros(spare), []
+    best: np.ndarray = np.zeros(spare)
+    improves = []
     for k, target in enumerate(targets):
         cost = best + (ranked[k : k + spare] - target) ** 2
         best = np.minimum.accumulate(cost)

@@ -1,7 +1,7 @@
 """Sessions that belong together, as tables of trials and events."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -107,10 +107,13 @@ def load_cohort(
 
 
 def build_cohorts(
-    sessions: Sequence[Session], stimuli: Path | str | None, settings: AnalysisSettings
+    sessions: Sequence[Session],
+    stimuli: Path | str | None,
+    settings: AnalysisSettings,
+    unread: Collection[Path] = (),
 ) -> dict[str, Cohort]:
-    """A cohort for each protocol and screen among `sessions`."""
-    check_named_exclusions(sessions, settings.exclusions)
+    """A cohort for each protocol and screen among `sessions`. `unread` files had a fault."""
+    check_named_exclusions(sessions, settings.exclusions, unread)
     copies = find_copies(sessions)
     groups = group_sessions([session for session in sessions if session not in copies])
     return {name: _build(group, copies, stimuli, settings) for name, group in groups.items()}
@@ -153,6 +156,12 @@ def _build(
     fixations = fixations.assign(
         **to_picture(fixations, trials, pictures), reason=np.where(reason == "", early, reason)
     )
+    aimed = fixations["panel"][(fixations["reason"] == "") & (fixations["stimulus"] != "")]
+    if (missed := (aimed == "").mean()) > 0.5:
+        notes.append(
+            f"{missed:.0%} of the fixations lie off their pictures. Check the pictures' places, "
+            "and that gaze is in pixels from the screen's top left."
+        )
     counted = trials["included"].to_numpy()
     quality = pd.DataFrame(
         {

@@ -37,6 +37,7 @@ _TABLES = (
     "calibrations",
     "validations",
     "validation_points",
+    "gaps",
     "notes",
     "runs",
 )

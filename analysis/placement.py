@@ -71,6 +71,7 @@ def place_pictures(
     pictures, absent = {}, []
     centred: list[str] = []
     filling: list[str] = []
+    stretched: list[str] = []
     place = trials[PLACE].to_numpy()
     size = trials[["picture_width_px", "picture_height_px"]].to_numpy()
     for name, rows in trials.groupby("stimulus").indices.items():
@@ -90,6 +91,7 @@ def place_pictures(
             continue
         _check_sizes(name, shown["session"], extent, shown["included"].to_numpy())
         absent += [name] * (file is None)
+        stretched += [name] * bool(abs(extent[0, 0] / extent[0, 1] * own[1] / own[0] - 1) > 0.05)
         (centred if file else filling).extend([name] * int(unplaced))
         counted = rows[shown["included"].to_numpy()]
         pictures[name] = Picture(
@@ -105,8 +107,13 @@ def place_pictures(
         )
     trials[PLACE], trials[["picture_width_px", "picture_height_px"]] = place, size
     trials["scale"] = place[:, 2] / size[:, 0]
+    no_vac = ", and there is no VAC" * any(picture.mask for picture in pictures.values())
     for names, remark in (
-        (absent, "No file was found for {}, so maps and replays have a plain background."),
+        (
+            absent,
+            f"No file was found for {{}}, so maps and replays have a plain background{no_vac}.",
+        ),
+        (stretched, "The file of {} has another shape than was shown. Is it the right one?"),
         (
             centred,
             "The sessions give no place for {}. Each is taken to be centred at its own size.",

@@ -1,18 +1,22 @@
 """Which sessions may share a result."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
+from pathlib import Path
 
 from pathvalidate import sanitize_filename
 
 from gazerig.analysis.exclusions import ExclusionRules
 from gazerig.analysis.measures import Session
+from gazerig.analysis.trial_quality import median
 from gazerig.analysis.wording import some
 from gazerig.session.errors import GazerigError
 
 DEGREE_TOLERANCE = 0.1
 """Screens whose pixels per degree differ by less than this share count as one: a head moves so."""
+# A remote tracker works from about 50 to 80 cm.
+_SEATING_TOLERANCE = 0.35
 
 
 def find_copies(sessions: Sequence[Session]) -> dict[Session, Session]:
@@ -52,9 +56,10 @@ def group_sessions(sessions: Sequence[Session]) -> dict[str, list[Session]]:
         return session.protocol, session.screen.size_px
 
     groups: list[list[Session]] = []
-    for session in sorted(sessions, key=lambda it: (kind(it), it.screen.px_per_deg)):
+    degree_px = _degrees_px(sessions)
+    for session in sorted(sessions, key=lambda it: (kind(it), degree_px[it])):
         first = groups[-1][0] if groups else session
-        wider = session.screen.px_per_deg / first.screen.px_per_deg - 1
+        wider = degree_px[session] / degree_px[first] - 1
         if not groups or kind(session) != kind(first) or wider > DEGREE_TOLERANCE:
             groups.append([])
         groups[-1].append(session)
@@ -73,6 +78,17 @@ def group_sessions(sessions: Sequence[Session]) -> dict[str, list[Session]]:
     return named
 
 
+def _degrees_px(sessions: Sequence[Session]) -> dict[Session, float]:
+    """Each screen's degree. An import's distance may be only where that person happened to sit."""
+    degree_px = {session: session.screen.px_per_deg for session in sessions}
+    seated = [it for it in sessions if "source" in it.attrs and it.summary["distance_mm"] > 0]
+    usual_mm = median([session.screen.distance_mm for session in seated])
+    for session in seated:
+        if abs(session.screen.distance_mm / usual_mm - 1) < _SEATING_TOLERANCE:
+            degree_px[session] *= usual_mm / session.screen.distance_mm
+    return degree_px
+
+
 def _check_codes(group: list[Session]) -> None:
     for first, second in pairwise(group):
         if first.participant == second.participant:
@@ -82,9 +98,13 @@ def _check_codes(group: list[Session]) -> None:
             )
 
 
-def check_named_exclusions(sessions: Sequence[Session], rules: ExclusionRules) -> None:
+def check_named_exclusions(
+    sessions: Sequence[Session], rules: ExclusionRules, unread: Collection[Path] = ()
+) -> None:
     """Refuse an exclusion that matches nothing: with a typo in it, someone would wrongly count."""
     for named in rules.named:
+        if any(path.name.startswith(f"{named.participant}_") for path in unread):
+            continue
         own = [it.trials["trial"] for it in sessions if it.participant == named.participant]
         if not any(named.trial is None or (trials == named.trial).any() for trials in own):
             trial = "" if named.trial is None else f"trial {named.trial} of "

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gazerig.analysis.events.labels import sample_interval
 from gazerig.analysis.events.stream import EYE_NAMES, GazeStream
 from gazerig.session.quality import gaze_quality
 from gazerig.session.recording import Recording
@@ -62,7 +63,8 @@ def summarize_session(recording: Recording, trials: pd.DataFrame) -> dict[str, A
         "samples": len(recording.samples),
         "sample_rate_hz": recording.sample_rate_hz,
         "accuracy_deg": float(main["accuracy_deg"].mean()),
-        "final_accuracy_deg": float(final.iloc[-1]) if len(final) else np.nan,
+        "final_accuracy_deg": float(final.max()),
+        "distance_mm": median(recording.samples["distance_mm"].to_numpy()[::16]),
         **{name: median(main[name]) for name in PRECISION},
         **{f"validation_{name}": median(points[name]) for name in ("rms_s2s_deg", "std_deg")},
         **{name: time_average(main, name) for name in ("data_loss", "effective_rate_hz")},
@@ -95,7 +97,16 @@ def _measure(
         rate_hz = 1 / stream.interval_s if stream.interval_s else 1.0
     if "source" in recording.attrs and stop > start:
         # Other software often marks a trial before it starts to record, which is not data loss.
-        duration_s = stream.time_s[stop - 1] - stream.time_s[start] + 1 / rate_hz
+        # Nor is a pause in the recording, or a block at a lower rate.
+        time_s, gaps = stream.time_s[start:stop], recording.gaps
+        if stop - start > 10 and (interval_s := sample_interval(time_s[:1000])) * rate_hz > 1.9:
+            rate_hz = 1 / interval_s
+        begins, ends = gaps["start_s"].to_numpy(), gaps["end_s"].to_numpy()
+        paused = (
+            (gaps["cause"].to_numpy() == "paused") & (begins >= time_s[0]) & (ends <= time_s[-1])
+        )
+        paused_s = (ends[paused] - begins[paused] - 1 / rate_hz).sum()
+        duration_s = time_s[-1] - time_s[0] + 1 / rate_hz - paused_s
     # A trial may last for hours, so it is measured in blocks of equal size.
     parts = (stop - start) // _BLOCK_SAMPLES + 1
     edges = [start + (stop - start) * part // parts for part in range(parts + 1)]

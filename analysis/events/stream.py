@@ -105,7 +105,11 @@ def gaze_stream(recording: Recording, *, average: bool = True) -> GazeStream:
     for out in merged:
         out[codes == 0] = np.nan
     x, y = merged
-    return GazeStream(time, x, y, samples["distance_mm"].to_numpy(), codes, interval)
+    distance_mm = samples["distance_mm"].to_numpy()
+    by_hand_mm = (recording.attrs.get("intake") or {}).get("distance_mm")
+    if by_hand_mm and np.isnan(distance_mm).all():
+        distance_mm = np.broadcast_to(np.float32(by_hand_mm), time.shape)
+    return GazeStream(time, x, y, distance_mm, codes, interval)
 
 
 @np.errstate(invalid="ignore")  # An infinite position is a lost one.

@@ -26,6 +26,7 @@ COLUMNS = (
     "peak_velocity_deg_s",
     "carried_over",
 )
+_TARGET_DEG = 2.0
 _KINDS = np.array([label.name.lower() for label in Label], dtype=object)
 
 
@@ -90,7 +91,9 @@ def event_table(
     for name, values in measures.items():
         columns[name] = np.full(first.size, np.nan)
         columns[name][saccade] = values
-    continued = np.r_[False, fixation[:-1]] & ~np.isin(first, gaps)
+    # Where recording starts with the picture, a look at the centre is taken for the drift check's.
+    central = screen.angle_deg(columns["x_px"], columns["y_px"], *screen.centre_px) < _TARGET_DEG
+    continued = np.where(np.isin(first, [0, *gaps]), central, np.r_[False, fixation[:-1]])
     shown = np.isin(first, np.searchsorted(time, trials.pictures_s))
     columns["carried_over"] = fixation & continued & shown
     keep = fixation | (kind > Label.FIXATION)

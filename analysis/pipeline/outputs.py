@@ -66,6 +66,15 @@ class Outputs:
             if new.exists() and old.is_file() and filecmp.cmp(new, old, shallow=False):
                 new.unlink()
 
+    def _refuse_replacing_others(self) -> None:
+        new = [name for name in self._keys if (self._stage / name).exists()]
+        for name in new + [NAME] * (not self._before):
+            if name not in self._before and (self._out / name).exists():
+                raise GazerigError(
+                    f"{self._out / name} is not from an earlier analysis, and would be replaced. "
+                    "Choose another folder with --out, or move it."
+                )
+
     def _finish(self) -> None:
         for name in self._before.keys() - self._keys.keys():
             path = (self._out / name).resolve()
@@ -93,6 +102,7 @@ def open_outputs(out: Path) -> Iterator[Outputs]:
                 outputs = Outputs(out, stage)
                 yield outputs
                 outputs._withdraw_unchanged()
+                outputs._refuse_replacing_others()
             outputs._finish()
     except Timeout:
         raise GazerigError(f"Another analysis is writing in {out}. Wait for it to end.") from None

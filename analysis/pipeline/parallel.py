@@ -87,7 +87,9 @@ def _cluster(address: str) -> Iterator[Workers]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise GazerigError("--scheduler needs Dask. Install gazerig[cluster].") from None
+        raise GazerigError(
+            "--scheduler needs Dask. In gazerig's folder, run: python bootstrap.py install cluster"
+        ) from None
     try:
         client = Client(address, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -44,7 +44,7 @@ def update(
             raise GazerigError("\n".join(failed.values()) or "No finished session was found.")
         folders = {request["stimuli"] or it.attrs.get("stimuli_dir") for it in sessions}
         watched |= snapshot([it for it in (*folders, settings.areas) if it], out=out)
-        cohorts = build_cohorts(sessions, request["stimuli"], settings)
+        cohorts = build_cohorts(sessions, request["stimuli"], settings, failed)
         shown = {name for cohort in cohorts.values() for name in cohort.pictures}
         areas = load_areas(settings.areas, shown) if settings.areas else []
         watched |= snapshot({area.mask for area in areas if area.mask}, out=out)

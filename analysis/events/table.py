@@ -26,7 +26,7 @@ COLUMNS = (
     "peak_velocity_deg_s",
     "carried_over",
 )
-_TARGET_DEG = 2.0
+_TARGET_DEG, _FILTER_EDGE_S = 2.0, 0.02
 _KINDS = np.array([label.name.lower() for label in Label], dtype=object)
 
 
@@ -91,11 +91,14 @@ def event_table(
     for name, values in measures.items():
         columns[name] = np.full(first.size, np.nan)
         columns[name][saccade] = values
+    shown = np.searchsorted(time, trials.pictures_s)
+    continued = np.r_[False, fixation[:-1]] & ~np.isin(first, gaps) & np.isin(first, shown)
     # Where recording starts with the picture, a look at the centre is taken for the drift check's.
+    starts = np.r_[0, gaps]
+    start = starts[np.searchsorted(starts, first, "right") - 1]
+    opening = np.isin(start, shown) & (time[first] - time[start] < _FILTER_EDGE_S)
     central = screen.angle_deg(columns["x_px"], columns["y_px"], *screen.centre_px) < _TARGET_DEG
-    continued = np.where(np.isin(first, [0, *gaps]), central, np.r_[False, fixation[:-1]])
-    shown = np.isin(first, np.searchsorted(time, trials.pictures_s))
-    columns["carried_over"] = fixation & continued & shown
+    columns["carried_over"] = fixation & (continued | (opening & central))
     keep = fixation | (kind > Label.FIXATION)
     return pd.DataFrame({name: columns[name][keep] for name in COLUMNS})
 

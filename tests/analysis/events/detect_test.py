@@ -81,7 +81,7 @@ def test_trial_edges_cut_events_and_mark_what_was_under_way(detector):
     events = detect_events(recording_of(time, gaze, trials=trials), detector)
     for edge in (0.3, 0.75, 1.25, 1.8, 2.02, 2.75):
         assert not ((events["onset_s"] < edge) & (events["offset_s"] > edge)).any()
-    assert list(events.loc[events["carried_over"], "onset_s"]) == [0.0, 0.75, 1.25]
+    assert list(events.loc[events["carried_over"], "onset_s"].round(2)) == [0, 0.75, 1.25]
 
 
 @each_detector

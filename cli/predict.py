@@ -50,6 +50,9 @@ def add_gaze_arguments(parser: argparse.ArgumentParser) -> None:
         help="in place of sessions, a table of stimulus, x_px and y_px in the picture's pixels",
     )
     parser.add_argument("--detector", metavar="NAME", help="for the sessions, as in analyze")
+    parser.add_argument(
+        "--analysis", type=Path, metavar="FILE", help="analyze's --settings, for its exclusions"
+    )
 
 
 def run(args: argparse.Namespace) -> int:

@@ -16,7 +16,7 @@ HEADS = Path(__file__).parent / "heads"
 HASH_CHARS = 12
 SCREEN_DEG = 30
 """The width of the 3D study's screen: 1920 px at 64 px a degree."""
-INSTALL = "Install the extra with: pip install 'gazerig[deep]'"
+INSTALL = "In gazerig's folder, run: python bootstrap.py install deep"
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from gazerig.stimuli.sets import StimulusSet
 
 if TYPE_CHECKING:
     from gazerig.analysis.cohort import Cohort
+    from gazerig.analysis.settings import SettingsSource
 
 log = logging.getLogger(__name__)
 DEFAULT_PX_PER_DEG = 64.0
@@ -69,14 +70,19 @@ def load_observed(
     fixations: Path | str | None = None,
     px_per_deg: float | None = None,
     detector: str | None = None,
+    analysis: "SettingsSource" = None,
 ) -> Observed | None:
     """Gaze from `sessions`, or from a table of `fixations`; None if neither is given.
 
-    Sessions are read under the rules of `analyze`, and know their own degree. A table has the
-    columns stimulus, x_px and y_px, in the picture's pixels, and takes `px_per_deg`.
+    Sessions are read as `analyze` reads them with the settings `analysis`, and know their own
+    degree. A table has stimulus, x_px and y_px, in the picture's pixels, and takes `px_per_deg`.
     """
     if sessions and fixations:
         raise GazerigError("Give --sessions or --fixations, not both.")
+    if (detector or analysis) and not sessions:
+        raise GazerigError(
+            "--detector and --analysis are for --sessions. Give those, or drop them."
+        )
     on_screen = {}
     if fixations:
         table, source, simulated = _read(Path(fixations), stimuli), Path(fixations).name, False
@@ -84,7 +90,7 @@ def load_observed(
     elif sessions:
         from gazerig.analysis.cohort import load_cohort
 
-        cohort = load_cohort(sessions, stimuli=stimuli.folder, detector=detector)
+        cohort = load_cohort(sessions, stimuli=stimuli.folder, detector=detector, settings=analysis)
         table = cohort.fixations[cohort.fixations["panel"].isin(["picture", "synthesis"])]
         table = table.assign(x_px=table["picture_x_px"], y_px=table["picture_y_px"])
         source = f"the sessions of {count(cohort.quality['included'].sum(), 'participant')}"

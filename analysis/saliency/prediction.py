@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,9 @@ from gazerig.session.progress import progress
 from gazerig.session.tables import write_csv
 from gazerig.stimuli.pictures import file_hash, load_mask, load_picture, picture_size
 from gazerig.stimuli.sets import Stimulus, load_stimuli
+
+if TYPE_CHECKING:
+    from gazerig.analysis.settings import SettingsSource
 
 _TABLES = ("vac.csv", "vac_objects.csv", "models.csv", "table1.csv")
 _RECORD = "predict.json"
@@ -67,6 +70,7 @@ def predict(
     sessions: Sequence[Path | str] | Path | str = (),
     fixations: Path | str | None = None,
     detector: str | None = None,
+    analysis: "SettingsSource" = None,
 ) -> Prediction:
     """Write `<stem>.npy` per picture, `vac.csv` and `report.html`. Each picture is the screen.
 
@@ -76,7 +80,7 @@ def predict(
             these. The first one's maps go in `out`, the others' in a folder each. Default:
             `dinov2`, or `itti-koch` without the extra `deep`.
         px_per_deg, rig: One degree in the picture's pixels. Default: the sessions', else 64.
-        sessions, fixations, detector: Recorded gaze (see `load_observed`), for `table1.csv`.
+        sessions, fixations, detector, analysis: Gaze for `table1.csv`; see `load_observed`.
     """
     out, stimuli = Path(out), load_stimuli(pictures)
     notes: list[str] = []
@@ -88,7 +92,12 @@ def predict(
     if len({it.name.casefold() for it in chosen}) < len(chosen):
         raise GazerigError(f"Two of {some(typed, 9)} share a name. Drop or rename one.")
     observed = load_observed(
-        stimuli, sessions=sessions, fixations=fixations, px_per_deg=px_per_deg, detector=detector
+        stimuli,
+        sessions=sessions,
+        fixations=fixations,
+        px_per_deg=px_per_deg,
+        detector=detector,
+        analysis=analysis,
     )
     gaze = observed.gaze if observed else {}
     usual = float(np.median([it.px_per_deg for it in gaze.values()])) if gaze else None
@@ -104,13 +113,14 @@ def predict(
     if not (px_per_deg or usual):
         notes += _assumed_extent(chosen, stimuli.main)
 
+    outdated = _earlier_maps(out) | {out / name for name in _TABLES}
     with staged_folder(out) as stage:
         run = _Run(chosen, stage)
-        stems = Counter(_stem(it.name).casefold() for it in stimuli.main)
+        stems = _stems([it.name for it in stimuli.main])
         for stimulus in progress(stimuli.main, "Predicting"):
-            own, stem = gaze.get(stimulus.name), _stem(stimulus.name)
+            own = gaze.get(stimulus.name)
             degree = px_per_deg or (own.px_per_deg if own else usual)
-            run.add(stimulus, stem if stems[stem.casefold()] == 1 else stimulus.name, degree, own)
+            run.add(stimulus, stems[stimulus.name], degree, own)
         views = pd.DataFrame(run.rows)
         notes += _remarks(views, run.chosen, stimuli.main, observed)
         simulated = any(it.simulated for it in chosen) or bool(observed and observed.simulated)
@@ -119,12 +129,15 @@ def predict(
             write_csv(table.assign(simulated=True) if simulated else table, stage / name)
         used = {"gazerig": version("gazerig"), "pictures": str(pictures), "simulated": simulated}
         used |= {"models": {it.name: it.about for it in run.models}, "notes": notes}
+        used["maps"] = maps = sorted(
+            it.relative_to(stage).as_posix() for it in stage.rglob("*.npy")
+        )
         (stage / _RECORD).write_text(json.dumps(used, indent=2), encoding="utf-8")
         write_prediction_report(
             stage / "report.html", tables, run.models, run.gallery, notes, simulated=simulated
         )
-    for name in set(_TABLES) - tables.keys():
-        (out / name).unlink(missing_ok=True)  # an earlier run's
+    for file in outdated - {out / name for name in [*maps, *tables]}:
+        file.unlink(missing_ok=True)
     return Prediction(
         out, tables["vac.csv"], views, tables.get("table1.csv", pd.DataFrame()), notes
     )
@@ -164,6 +177,8 @@ class _Run:
             saliency = saliency / np.float32(saliency.sum(dtype=float) or 1)
             result = masked_vac(saliency, grown)
             row = label | {"model": model.name, "px_per_deg": px_per_deg} | asdict(result)
+            if model.needs_degree:
+                row["smoothing_px_per_deg"] = known or max(shape) / models.SCREEN_DEG
             if gaze:
                 row |= {
                     "measured_entropy_bits": truth.entropy_bits,
@@ -185,8 +200,19 @@ class _Run:
                     self.gallery.append((thumbnail(rgb, measured), caption))
 
 
-def _stem(name: str) -> str:
-    return name.rpartition(".")[0]
+def _stems(names: list[str]) -> dict[str, str]:
+    """Each name without its suffix, unless two maps could then share a file."""
+    stems = {name: name.rpartition(".")[0] for name in names}
+    uses = Counter(it.casefold() for it in [*names, *stems.values()])
+    return {name: stem if uses[stem.casefold()] == 1 else name for name, stem in stems.items()}
+
+
+def _earlier_maps(out: Path) -> set[Path]:
+    try:
+        names = json.loads((out / _RECORD).read_bytes())["maps"]
+    except (OSError, ValueError, KeyError):
+        return set()
+    return {out / name for name in names} & set(out.rglob("*.npy"))
 
 
 def _check_out(out: Path, typed: list[str | Path]) -> None:

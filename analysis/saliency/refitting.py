@@ -12,6 +12,7 @@ from gazerig.analysis import metrics
 from gazerig.analysis.saliency import models
 from gazerig.analysis.saliency.comparison import pearson
 from gazerig.analysis.saliency.observed import given_degree, load_observed
+from gazerig.analysis.settings import SettingsSource
 from gazerig.analysis.vac import entropy
 from gazerig.analysis.wording import count
 from gazerig.session.atomic import writable_folder
@@ -35,6 +36,7 @@ def refit(
     sessions: Sequence[Path | str] | Path | str = (),
     fixations: Path | str | None = None,
     detector: str | None = None,
+    analysis: SettingsSource = None,
     px_per_deg: float | None = None,
     rig: Path | str | None = None,
     from_scratch: bool = False,
@@ -51,7 +53,7 @@ def refit(
     for the shipped one that it started from.
 
     Args:
-        sessions, fixations, detector, px_per_deg, rig: The gaze, as in `predict`.
+        sessions, fixations, detector, analysis, px_per_deg, rig: The gaze, as in `predict`.
         from_scratch: Start from random weights, which needs hundreds of pictures.
         max_pictures: Fit on no more than the first so many.
         credit: The data's source, which every report by this head states.
@@ -65,7 +67,12 @@ def refit(
     if sessions and degree:
         raise GazerigError("Sessions know their own degree. Leave out --px-per-deg and --rig.")
     observed = load_observed(
-        stimuli, sessions=sessions, fixations=fixations, px_per_deg=degree, detector=detector
+        stimuli,
+        sessions=sessions,
+        fixations=fixations,
+        px_per_deg=degree,
+        detector=detector,
+        analysis=analysis,
     )
     if observed is None:
         raise GazerigError("There is no gaze to fit. Give --sessions or --fixations.")

@@ -1,5 +1,6 @@
 """A user's own saliency maps, from a folder."""
 
+import logging
 import unicodedata
 from collections import defaultdict
 from pathlib import Path
@@ -11,6 +12,8 @@ from gazerig.analysis.saliency.grids import resize
 from gazerig.analysis.wording import some
 from gazerig.session.errors import GazerigError
 from gazerig.stimuli.pictures import MAX_PIXELS, SUFFIXES, load_picture
+
+log = logging.getLogger(__name__)
 
 
 def find_maps(folder: Path, pictures: list[str]) -> dict[str, Path]:
@@ -45,6 +48,13 @@ def load_map(path: Path, shape: tuple[int, int]) -> np.ndarray:
         )
     if values.shape == shape[::-1] != shape:
         raise GazerigError(f"The map {path} is turned on its side. Save it as (height, width).")
+    height, width = values.shape
+    # Networks often give a square for a picture of any shape.
+    if abs(width / height * shape[0] / shape[1] - 1) > 0.05 and width != height:
+        log.warning(
+            "The map %s is %dx%d, and is stretched over its %dx%d picture. Should it be cropped?",
+            *(path, width, height, *shape[::-1]),
+        )
     return resize(values / values.max(), shape)
 
 

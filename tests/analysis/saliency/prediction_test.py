@@ -64,7 +64,7 @@ def test_without_the_extra_the_default_is_itti_koch_and_says_so(tmp_path, out, m
         assert "no masks" in text
     shapes = {path.name: np.load(path).shape for path in out.glob("*.npy")}
     assert shapes == {"a.png.npy": (50, 70), "a.jpg.npy": (90, 40), "v1.2.npy": (30, 30)}
-    with pytest.raises(GazerigError, match=r"gazerig\[deep\]"):
+    with pytest.raises(GazerigError, match="install deep"):
         predict(tmp_path, out=out, model="salicon")
 
 
@@ -170,3 +170,26 @@ def test_a_users_maps_and_tables_are_never_overwritten(pictures, maps, out):
     for folder, model in [(maps, maps), (maps, "centre"), (out, "centre")]:
         with pytest.raises(GazerigError, match="would be lost"):
             predict(pictures, out=folder, model=model)
+
+
+def test_a_second_prediction_leaves_none_of_the_firsts_maps(pictures, maps, out, tmp_path):
+    predict(pictures, out=out, model=[maps, "centre"])
+    other = make_stimuli(tmp_path / "other", ["a.jpg", "a.png", "a.jpg.png"])
+    predict(other, out=out, model="centre")
+    assert {it.name for it in out.rglob("*.npy")} == {"a.jpg.npy", "a.png.npy", "a.jpg.png.npy"}
+
+
+def test_the_analysts_exclusions_hold(pictures, out, tmp_path):
+    for code, shift in (("A", 0), ("B", 30)):
+        trials = [trial(name, np.add(looks, CORNER) + shift) for name, looks in LOOKS.items()]
+        save_session(make_recording(code, trials, stimuli=pictures), tmp_path / f"s/{code}.h5")
+    rules = {"exclusions": {"named": [{"participant": "B", "reason": "asleep"}]}}
+    both = predict(pictures, out=out, model="centre", sessions=tmp_path / "s", analysis=rules)
+    alone = predict(pictures, out=out, model="centre", sessions=tmp_path / "s/A.h5")
+    assert list(both.vac["measured_vac"]) == list(alone.vac["measured_vac"])
+
+
+def test_a_map_of_another_shape_is_stretched_aloud(pictures, maps, out, caplog):
+    np.save(maps / "p0.npy", np.ones((108, 192)))
+    predict(pictures, out=out, model=maps)
+    assert "is 192x108, and is stretched over its 320x240 picture" in caplog.text

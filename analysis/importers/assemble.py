@@ -17,6 +17,7 @@ from gazerig.session.geometry import Screen
 from gazerig.session.recording import Recording, screen_attrs
 
 _MAKERS = {"eyelink": "SR Research", "tobii": "Tobii"}
+_FARTHEST_SCREENS = 2
 _OPTIONS = {
     ("width_px", "height_px"): ("size in pixels", "--screen-px WxH"),
     ("width_mm", "height_mm"): ("size in mm", "--screen-mm WxH"),
@@ -49,9 +50,18 @@ def assemble(
         samples.setdefault("device_time_s", samples["time_s"].copy())
         samples["time_s"] = spread_ties(samples["time_s"], np.fmin(1 / rate_hz, 1))
         _check_rate(path, source, rate_hz)
-        _blank_lost(samples, screen if source.lost_as_corner else None)
+        if source.lost_as_corner:
+            _blank_lost(samples, screen, source)
+        for name in {f"{eye}_pupil" for eye in EYES} & samples.keys():
+            samples[name] = np.where(samples[name] > 0, samples[name], np.nan)
         tables |= {"samples": samples, "gaps": find_gaps(samples["time_s"], rate_hz, source.blocks)}
-        _check_on_screen(samples, screen, source)
+        _check_on_screen(samples, ("left_", "right_"), screen, source)
+    if "x_px" in source.events and source.tracker != "eyelink":
+        far = _is_code(source.events["x_px"], source.events["y_px"], screen)
+        _remark_on_codes(int(far.sum()), "fixations", source)
+        source.events = take(source.events, ~far)
+    if not source.samples:
+        _check_on_screen(source.events, ("",), screen, source)
     if source.events:
         tables["events"] = take(source.events, source.events["onset_s"].argsort(kind="stable"))
 
@@ -66,7 +76,7 @@ def assemble(
         "seed": 0,
         "sample_rate_hz": float(rate_hz),
         "pupil_units": source.pupil_units,
-        "tracker": source.tracker,
+        "tracker_kind": source.tracker,
         "tracker_maker": _MAKERS.get(source.tracker, ""),
         **{f"tracker_{name}": value for name, value in source.tracker_details.items()},
         **screen_attrs(screen),
@@ -140,30 +150,46 @@ def _check_rate(path: Path, source: Source, rate_hz: float) -> None:
         )
 
 
-def _blank_lost(samples: Columns, screen: Screen | None) -> None:
+def _blank_lost(samples: Columns, screen: Screen, source: Source) -> None:
     """NaN for both coordinates if one is missing, and for the codes that stand for lost gaze."""
-    for eye in EYES if screen else ():
-        x, y, pupil = (samples.get(f"{eye}_{name}") for name in ("x_px", "y_px", "pupil"))
-        if x is not None and y is not None and screen:
+    coded = np.zeros(len(samples["time_s"]), bool)
+    for eye in EYES:
+        if f"{eye}_x_px" in samples:
+            x, y = samples[f"{eye}_x_px"], samples[f"{eye}_y_px"]
             lost = ~np.isfinite(x) | ~np.isfinite(y)
             for corner in ((0, 0), (-1, -1), (-screen.width_px, -screen.height_px)):
                 lost |= (np.abs(x - corner[0]) < 1e-3) & (np.abs(y - corner[1]) < 1e-3)
-            samples[f"{eye}_x_px"] = np.where(lost, np.nan, x)
-            samples[f"{eye}_y_px"] = np.where(lost, np.nan, y)
-        if pupil is not None:
-            samples[f"{eye}_pupil"] = np.where(pupil > 0, pupil, np.nan)
+            far = _is_code(x, y, screen) & ~lost
+            coded |= far
+            samples[f"{eye}_x_px"] = np.where(lost | far, np.nan, x)
+            samples[f"{eye}_y_px"] = np.where(lost | far, np.nan, y)
+    _remark_on_codes(int(coded.sum()), "samples", source)
 
 
-def _check_on_screen(samples: Columns, screen: Screen, source: Source) -> None:
+def _is_code(x: np.ndarray, y: np.ndarray, screen: Screen) -> np.ndarray:
+    """Where no tracker measures gaze, or off the screen with one number for both, as -999."""
+    beyond = np.fmax(np.abs(x / screen.width_px - 0.5), np.abs(y / screen.height_px - 0.5)) - 0.5
+    return (beyond > _FARTHEST_SCREENS) | ((x == y) & (beyond > 0) & (np.abs(x) >= 99))
+
+
+def _remark_on_codes(count: int, what: str, source: Source) -> None:
+    if count:
+        source.remarks.append(
+            f"{count} of its {what} lie far off the screen, as codes such as 9999 do, and were "
+            "taken for lost gaze."
+        )
+
+
+def _check_on_screen(table: Columns, eyes: tuple[str, ...], screen: Screen, source: Source) -> None:
     """Gaze in other units, or counted from the centre, must not pass in silence."""
-    step = len(samples["time_s"]) // 2000 + 1
+    step = max(map(len, table.values())) // 2000 + 1
     x, y = (
-        np.concatenate([[], *(samples.get(f"{eye}_{axis}_px", [])[::step] for eye in EYES)])
+        np.concatenate([[], *(table.get(f"{eye}{axis}_px", [])[::step] for eye in eyes)])
         for axis in "xy"
     )
     inside = (x > 1.5) & (x < screen.width_px) & (y > 1.5) & (y < screen.height_px)
     if not (seen := np.count_nonzero(np.isfinite(x))):
-        source.remarks.append("Gaze is lost in all or nearly all of its samples.")
+        source.remarks.append("Gaze is lost in all or nearly all of it.")
     elif inside.sum() < 0.5 * seen:
         source.remarks.append(
             f"Only {inside.sum() / seen:.0%} of its gaze lies on a screen of {screen.width_px}x"
@@ -193,10 +219,16 @@ def _trial_tables(
             else:
                 unplaced.add(name)
         trials.append(row)
+    if bare := sum(row["status"] == "complete" and not row["stimulus"] for row in trials):
+        source.remarks.append(
+            f"{bare} of its {len(trials)} trials name no picture, or several at once, and so add "
+            "to no picture's results."
+        )
     if unplaced:
         source.remarks.append(
             f"{len(unplaced)} pictures, such as {min(unplaced)}, were shown off centre at a size "
-            "that it does not give. To place them, import it with --stimuli DIR."
+            "that it does not give. To place them, delete its session and import it again with "
+            "--stimuli DIR."
         )
     return trials, variables
 

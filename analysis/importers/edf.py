@@ -15,8 +15,9 @@ from gazerig.session.text import file_pieces
 def read_edf(path: Path) -> list[Source]:
     if find_spec("eyelinkio") is None:
         raise GazerigError(
-            f"{path}: reading EDF needs an optional library. Install gazerig[edf], or convert "
-            "the file with SR Research's edf2asc and import the ASC file."
+            f"{path}: reading EDF needs an optional library. Convert the file to ASC with SR "
+            "Research's edf2asc, or add the library. In gazerig's folder, run: "
+            "python bootstrap.py install edf"
         )
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder) / "recording.asc"

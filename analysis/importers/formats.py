@@ -57,7 +57,7 @@ def _read_table(path: Path, head: bytes) -> list[Source]:
         keys = {column_key(cell) for cell in cells}
         if layout := tobii_layouts.recognise(keys):
             return tobii.read_tobii(path, layout, keys, text.splitlines()[:line])
-        if plain.is_sample_table(keys):
+        if plain.is_sample_table(path, keys):
             return plain.read_samples(path, keys)
         if plain.is_fixation_table(keys):
             return plain.read_fixations(path)

@@ -36,7 +36,8 @@ class _Marked:
 def find_trials(messages: list[Message], blocks: list[tuple[float, float]]) -> list[Row]:
     """One trial per start mark, cut to the time that was recorded; with no marks, one per block.
 
-    `messages` are in the file's order. A trial whose picture fills the screen has `fills_screen`.
+    One that loads pictures in turn becomes a trial for each. `messages` are in the file's order.
+    A trial whose picture fills the screen has `fills_screen`.
     """
     blocks = sorted(blocks)
     starts, ends = [block[0] for block in blocks], [block[1] for block in blocks]
@@ -54,11 +55,10 @@ def find_trials(messages: list[Message], blocks: list[tuple[float, float]]) -> l
         last = bisect_left(starts, limit) - 1
         if first <= last and limit > trial.start_s:
             span = max(trial.start_s, starts[first]), min(limit, ends[last])
-            trials.append(_describe(trial, *span))
+            trials += _describe(trial, *span)
         else:
-            trials.append(
-                _describe(trial, trial.start_s, trial.start_s) | {"status": "interrupted"}
-            )
+            unseen = _describe(trial, trial.start_s, trial.start_s)[0]
+            trials.append(unseen | {"status": "interrupted"})
     return trials
 
 
@@ -90,40 +90,47 @@ def _by_blocks(messages: list[Message], blocks: list[tuple[float, float]]) -> li
     return marked
 
 
-def _describe(trial: _Marked, onset_s: float, offset_s: float) -> Row:
+def _describe(trial: _Marked, onset_s: float, offset_s: float) -> list[Row]:
     variables = {"trial_id": trial.label} if trial.label else {}
     for _, text in trial.messages:
         if variable := _VARIABLE.match(text):
             variables[variable[1]] = variable[2].strip()
-    row: Row = {"onset_s": onset_s, "offset_s": offset_s, "variables": variables}
-    row |= _loaded_picture(trial.messages, onset_s, offset_s) or {
-        "stimulus": _mentioned_picture(trial.messages, variables)
-    }
-    if row["onset_s"] == onset_s:
-        shown = (t for t, text in trial.messages if _SHOWN.match(text) and t - onset_s > 0)
-        row["onset_s"] = next((t for t in shown if t < row["offset_s"]), onset_s)
-    return row
+    rows = _showings(trial.messages, onset_s, offset_s) or [
+        {"onset_s": onset_s, "offset_s": offset_s}
+        | {"stimulus": _mentioned_picture(trial.messages, variables)}
+    ]
+    if len(rows) == 1 and rows[0]["onset_s"] == onset_s:
+        shown = (t for t, text in trial.messages if _SHOWN.match(text) and onset_s < t < offset_s)
+        rows[0]["onset_s"] = next(shown, onset_s)
+    return [row | {"variables": variables} for row in rows]
 
 
-def _loaded_picture(messages: list[Message], onset_s: float, offset_s: float) -> Row:
-    """The picture that `IMGLOAD` messages show for longest, with its time and place."""
+def _showings(messages: list[Message], onset_s: float, offset_s: float) -> list[Row]:
+    """What the `IMGLOAD` messages show while the tracker records, with its time and place."""
     loads: list[tuple[float, re.Match[str]]] = []
     for time_s, text in sorted(messages, key=lambda message: message[0]):
         if (load := _IMAGE.match(text)) and (not loads or load[2] != loads[-1][1][2]):
             loads.append((time_s, load))
-    # Some scripts describe the picture only as the trial ends.
-    if timely := [load for load in loads if load[0] < offset_s - 2 * _SAME_MOMENT_S]:
-        loads = timely
-    elif len(loads) == 1:
-        loads = [(onset_s, loads[0][1])]
-    else:
-        return {}
-    edges = [max(time_s, onset_s) for time_s, _ in loads] + [offset_s]
-    best = max(range(len(loads)), key=lambda number: edges[number + 1] - edges[number])
-    if best and loads[best][0] - loads[best - 1][0] < _SAME_MOMENT_S:
-        return {"stimulus": ""}  # Several pictures at once: none of them is the stimulus.
-    anchor, name, rest = loads[best][1].groups()
-    row: Row = {"stimulus": name, "onset_s": edges[best], "offset_s": edges[best + 1]}
+    timely = [load for load in loads if load[0] < offset_s - 2 * _SAME_MOMENT_S]
+    if not timely and len(loads) == 1:
+        # Some scripts describe the picture only as the trial ends.
+        return [_picture(loads[0][1]) | {"onset_s": onset_s, "offset_s": offset_s}]
+    rows: list[Row] = []
+    for number, (time_s, load) in enumerate(timely):
+        start_s = max(time_s, onset_s)
+        if number and time_s - timely[number - 1][0] < _SAME_MOMENT_S:
+            # Several pictures at once: none of them is the stimulus.
+            rows[-1] = {"stimulus": "", "onset_s": rows[-1]["onset_s"]}
+        else:
+            rows.append(_picture(load) | {"onset_s": start_s})
+    ends = [row["onset_s"] for row in rows[1:]] + [offset_s]
+    rows = [row | {"offset_s": end} for row, end in zip(rows, ends, strict=False)]
+    return [row for row in rows[:-1] if row["offset_s"] > row["onset_s"]] + rows[-1:]
+
+
+def _picture(load: re.Match[str]) -> Row:
+    anchor, name, rest = load.groups()
+    row: Row = {"stimulus": name}
     numbers = [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", rest)]
     if anchor.upper() == "FILL":
         row["fills_screen"] = True

@@ -23,18 +23,42 @@ _ONSETS = {"onset_ms": 1e3, "onset_s": 1, "start_ms": 1e3, "start_s": 1} | _TIME
 _SIDED = [f"{eye}_{part}" for eye in EYES for part in ("x_px", "y_px", "pupil")]
 # Trials that have no common clock are laid end to end, this far apart.
 _BETWEEN_TRIALS_S = 1.0
+_SHORTEST_FIXATION_S = 0.05
 
 
-def is_sample_table(keys: set[str]) -> bool:
+def is_sample_table(path: Path, keys: set[str]) -> bool:
     gaze = any({f"{eye}xpx", f"{eye}ypx"} <= keys for eye in ("", *EYES))
-    return gaze and _has(keys, _TIMES) and not _has(keys, _DURATIONS)
+    if not (gaze and _has(keys, _TIMES)):
+        return False
+    return not is_fixation_table(keys) or _stamped_like_samples(path)
 
 
 def is_fixation_table(keys: set[str]) -> bool:
     return {"xpx", "ypx"} <= keys and _has(keys, _DURATIONS)
 
 
+def _stamped_like_samples(path: Path) -> bool:
+    """Beside samples, a duration is the trial's or an event's: rows follow each other sooner."""
+    table = _read(path, ["x_px", "y_px"], ["x_px", "y_px", *_TIMES, *_DURATIONS])
+    time, duration = (
+        next(table[name] / per_s for name, per_s in units.items() if name in table)
+        for units in (_TIMES, _DURATIONS)
+    )
+    labels = [table[name] for name in ("participant", "stimulus", "trial") if name in table]
+    steps = time.groupby(labels).diff() if labels else time.diff()
+    # Not the median: a list of both eyes' fixations has a short step in every second row.
+    step = steps[steps > 0].quantile(0.9)
+    return bool(step < _SHORTEST_FIXATION_S or step < duration.median() / 4)
+
+
 def read_samples(path: Path, keys: set[str]) -> list[Source]:
+    for eye in EYES:
+        absent = [axis for axis in "xy" if f"{eye}{axis}px" not in keys]
+        if len(absent) == 1:
+            raise GazerigError(
+                f"{path}: it lacks {eye}_{absent[0]}_px. Add that column, or delete the {eye} "
+                "eye's other coordinate."
+            )
     numeric = [*_TIMES, "x_px", "y_px", "pupil", "pupil_mm", "distance_mm", *_SIDED]
     table = _read(path, [name for name in numeric if column_key(name) in keys], numeric)
     table["time"] = _seconds(path, table, _TIMES)

@@ -84,17 +84,17 @@ def _check_columns(path: Path, layout: Layout, present: set[str]) -> None:
     if "scene_gaze" in present:
         raise GazerigError(f"{path}: gaze from Tobii's glasses lies in a video, not on a screen.")
     missing = [] if present & set(TIME_COLUMNS) else ["time_ms"]
-    missing += [
-        f"{name[:-1]}y" for name in _GAZE if name in present and f"{name[:-1]}y" not in present
-    ]
+    for name in (*_GAZE, "media_at_x"):
+        if len(absent := {name, f"{name[:-1]}y"} - present) == 1:
+            missing += absent
     if not present & set(_GAZE[:3]):
         if "mean_media_x" in present:
             missing += sorted({"media_at_x", "media_at_y"} - present)
         elif not {"fixation_ms", "fixation_media_x", "fixation_media_y"} <= present:
             missing += ["left_x", "left_y"]
-    if missing:
+    if headings := ", ".join(map(heading, dict.fromkeys(missing))):
         raise GazerigError(
-            f"{path}: this {layout.name} export lacks {', '.join(map(heading, missing))}. "
+            f"{path}: this {layout.name} export lacks {headings}. "
             "Export it again with those columns ticked."
         )
 

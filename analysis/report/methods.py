@@ -198,7 +198,7 @@ def _device(session: Session, key: str) -> str:
 def _model(session: Session) -> str:
     maker, model = _device(session, "maker"), _device(session, "model")
     name = model if model.startswith(maker) else f"{maker} {model}".strip()
-    return name or str(session.attrs.get("tracker", ""))
+    return name or _device(session, "kind")
 
 
 def _software(session: Session) -> str:

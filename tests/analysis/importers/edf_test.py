@@ -36,5 +36,5 @@ def test_a_damaged_file_is_reported(tmp_path):
 
 def test_the_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(edf, "find_spec", lambda name: None)
-    with pytest.raises(GazerigError, match=r"gazerig\[edf\]"):
+    with pytest.raises(GazerigError, match=r"python bootstrap\.py install edf"):
         read_one(tmp_path / "p1.edf", b"SR_RESEARCH_1000FILE\n")

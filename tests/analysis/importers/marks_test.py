@@ -33,12 +33,12 @@ def test_trials_are_cut_to_what_was_recorded(messages, spans):
         ([(2, "showing a.png now")], {"stimulus": "a.png"}),
         ([(5.5, "!V IMGLOAD FILL a.png")], {"stimulus": "a.png", "onset_s": 1}),
         (
-            [(1, "!V IMGLOAD FILL cross.png"), (2, "!V IMGLOAD CENTER a b.png 50 40 20 10")],
+            [(2, "!V IMGLOAD CENTER a b.png 50 40 20 10")],
             {"stimulus": "a b.png", "onset_s": 2, "left_px": 40, "top_px": 35, "width_px": 20},
         ),
         (
-            [(2, "!V IMGLOAD TOP_LEFT a.png 5 6"), (4.5, "!V IMGLOAD FILL blank.png")],
-            {"stimulus": "a.png", "offset_s": 4.5, "left_px": 5, "top_px": 6},
+            [(0.5, "!V IMGLOAD FILL unseen.png"), (0.9, "!V IMGLOAD TOP_LEFT a.png 5 6")],
+            {"stimulus": "a.png", "onset_s": 1, "left_px": 5, "top_px": 6},
         ),
         (
             [(2, "!V IMGLOAD CENTER a.png 1 1"), (2, "!V IMGLOAD CENTER b.png 9 9")],
@@ -61,3 +61,16 @@ def test_a_late_message_and_a_picture_off_centre(tmp_path):
     Image.new("RGB", (100, 50)).save(tmp_path / "a.png")
     trial = read_one(tmp_path / "p1.asc", stimuli=tmp_path).trials.iloc[0]
     assert (trial.stimulus, trial.onset_s, trial.left_px, trial.top_px) == ("a.png", 1.2, 250, 175)
+
+
+def test_each_showing_is_a_trial():
+    loads = [(1, "fix"), (3.5, "a"), (4, "b"), (4, "c"), (4.5, "blank")]
+    messages = [(time_s, f"!V IMGLOAD FILL {name}.png") for time_s, name in loads]
+    trials = find_trials([(0, "TRIALID 7"), *messages], BLOCKS[:1])
+    assert [(it["stimulus"], it["onset_s"], it["offset_s"]) for it in trials] == [
+        ("fix.png", 1, 3.5),
+        ("a.png", 3.5, 4),
+        ("", 4, 4.5),
+        ("blank.png", 4.5, 5),
+    ]
+    assert [it["variables"] for it in trials] == [{"trial_id": "7"}] * 4

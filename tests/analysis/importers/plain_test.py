@@ -22,6 +22,7 @@ def test_real_samples(shared_data, name, rate_hz):
     assert (recording.participant, recording.sample_rate_hz) == (name, rate_hz)
     assert_allclose(recording.samples.time_s, table.time_ms / 1000)
     lost = (table.x_px == 0) & (table.y_px == 0)
+    lost |= ~table.x_px.between(-2560, 3840) | ~table.y_px.between(-2048, 3072)
     assert_allclose(recording.samples.left_x_px, table.x_px.mask(lost), rtol=1e-6)
 
 
@@ -72,6 +73,32 @@ def test_fixations_sorted_by_number_and_observers_by_name(path):
 
 def test_gaze_in_other_units_is_remarked_on(path):
     assert "Only 0%" in remarks(read_one(path, "time_ms,x_px,y_px\n0,.5,.5\n2,.4,.6\n"))
+    assert "Only 0%" in remarks(read_one(path, "duration_ms,x_px,y_px\n200,.5,.5\n200,-40,60\n"))
+
+
+def test_trials_with_no_picture_are_remarked_on(path):
+    text = "time_ms,x_px,y_px,trial,image\n0,5,5,1,a\n2,5,5,2,\n"
+    assert "1 of its 2 trials name no picture" in remarks(read_one(path, text))
+
+
+@pytest.mark.parametrize(
+    ("step_ms", "duration_ms", "samples"),
+    [(2, 10_000, 9), (2, 2, 9), (2, "", 9), (100, 3000, 9), (250, 200, 0), (100, 100, 0)],
+)
+def test_the_stamps_tell_samples_from_fixations(path, step_ms, duration_ms, samples):
+    rows = "".join(f"{n * step_ms},50,60,{duration_ms}\n" for n in range(9))
+    recording = read_one(path, "time_ms,x_px,y_px,duration_ms\n" + rows)
+    assert (len(recording.samples), len(recording.events)) == (samples, 9 - samples)
+
+
+@pytest.mark.parametrize("code", [1e8, -32768, 9999, -999])
+def test_codes_for_lost_gaze(path, code):
+    rows = f"x_px,y_px\n1,999,999\n2,{code},{code}\n3,-300,40\n"
+    sampled, listed = (read_one(path, f"{name}_ms,{rows}") for name in ("time", "duration"))
+    assert_allclose(sampled.samples.left_x_px, [999, np.nan, -300])
+    assert list(listed.events.x_px) == [999, -300]
+    assert "1 of its samples lie far off" in remarks(sampled)
+    assert "1 of its fixations lie far off" in remarks(listed)
 
 
 @pytest.mark.parametrize(
@@ -85,6 +112,8 @@ def test_gaze_in_other_units_is_remarked_on(path):
         ("time_ms,x_px,y_px\n5,1,1\n5,2,2\n", "no two time stamps differ"),
         ("x_px,y_px,duration_ms\n1,1,-5\n", "line 2: the duration is negative"),
         ("observer,x_px,y_px,duration_ms\n1,1,1,5\n,1,1,5\n", "line 3: the participant is empty"),
+        ("time_ms,x_px,y_px,left_x_px\n0,1,1,1\n", "lacks left_y_px"),
+        ("time_ms,x_px,y_px,right_y_px\n0,1,1,1\n", "lacks right_x_px"),
         (b"PK\x03\x04", "spreadsheet"),
         (bytes(range(256)), "not an EyeLink"),
     ],

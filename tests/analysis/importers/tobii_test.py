@@ -126,6 +126,7 @@ def test_newer_layouts(tmp_path, table, decimal):
     assert vars(recording.screen) == pytest.approx(
         {"width_px": 1280, "height_px": 1024, "width_mm": 320, "height_mm": 256, "distance_mm": 620}
     )
+    assert recording.attrs["tracker_kind"] == "tobii"
     assert (recording.sample_rate_hz, len(recording.trials)) == (120, 1)
     assert (trial.stimulus, trial.left_px, trial.height_px) == ("cat.png", 240, 600)
     assert (trial.onset_s, trial.offset_s) == pytest.approx((1.030, 1.165))
@@ -156,6 +157,11 @@ def test_studio_3_with_few_columns(tmp_path, ticked):
         (["GazePointLeftX (ADCSpx)", "GazePointLeftY (ADCSpx)"], "RecordingTimestamp"),
         (["RecordingTimestamp", "GazePointLeftX (ADCSmm)"], r"GazePointLeftX \(ADCSpx\)"),
         (["RecordingTimestamp", "GazePointX (MCSpx)", "GazePointY (MCSpx)"], "MediaPosX"),
+        (
+            ["RecordingTimestamp", "GazePointLeftY (ADCSpx)"]
+            + [f"GazePointRight{axis} (ADCSpx)" for axis in "XY"],
+            "lacks GazePointLeftX",
+        ),
     ],
 )
 def test_missing_columns_are_named(tmp_path, ticked, missing):

@@ -8,6 +8,7 @@ from pathlib import Path
 from pathvalidate import sanitize_filename
 
 from gazerig.analysis.exclusions import ExclusionRules
+from gazerig.analysis.importers.identity import identities
 from gazerig.analysis.measures import Session
 from gazerig.analysis.trial_quality import median
 from gazerig.analysis.wording import some
@@ -23,7 +24,7 @@ def find_copies(sessions: Sequence[Session]) -> dict[Session, Session]:
     """Each session that repeats another, with the one that counts in its place: the fuller.
 
     A copy has the other's bytes, session id or gaze. The gaze shows a recording that was imported
-    twice under two codes.
+    twice under two codes, and its opening shows an import of a part of it.
     """
     owners: dict[str, Session] = {}
     copies = {}
@@ -34,11 +35,10 @@ def find_copies(sessions: Sequence[Session]) -> dict[Session, Session]:
         return -done, -session.summary["samples"], len(str(session.path))
 
     for session in sorted(sessions, key=fullest):
-        marks = {session.sha256, str(session.attrs.get("session_id", "")), session.gaze_hash} - {""}
+        marks = {session.sha256, session.gaze_hash, *identities(session.attrs)} - {""}
         if known := sorted(marks & owners.keys()):
             copies[session] = owners[known[0]]
-        else:
-            owners |= dict.fromkeys(marks, session)
+        owners = dict.fromkeys(marks, copies.get(session, session)) | owners
     return copies
 
 

@@ -1,6 +1,5 @@
 """From what a reader found to a session: the screen, pixels, rising time, and an identity."""
 
-import hashlib
 import posixpath
 import unicodedata
 from collections.abc import Callable, Mapping
@@ -9,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gazerig.analysis.importers.identity import openings, whole_hash
 from gazerig.analysis.importers.privacy import name_remover, participant_code, shows_name
 from gazerig.analysis.importers.source import EYES, Columns, Row, Source, take
 from gazerig.analysis.importers.stamps import find_gaps, in_time_order, sample_rate, spread_ties
@@ -39,7 +39,7 @@ def assemble(
             f"{path}: holds neither gaze samples nor fixations. Export it again with its samples."
         )
     screen = _screen(path, source, geometry)
-    session_id = _identity(source)
+    session_id, begins = whole_hash(source), openings(source)
     if source.to_pixels:
         _convert(source, lambda x, y: source.to_pixels(x, y, screen))  # type: ignore[misc]
     tables: dict[str, Any] = {}
@@ -65,7 +65,8 @@ def assemble(
     if source.events:
         tables["events"] = take(source.events, source.events["onset_s"].argsort(kind="stable"))
 
-    clean = name_remover(source)
+    names = _short_names({trial.get("stimulus", "") for trial in source.trials})
+    clean = name_remover(source, set(names.values()))
     origin = {"format": source.format, "file": "" if shows_name(path, source) else path.name}
     attrs = {
         "participant": participant_code(path, source, session_id),
@@ -81,8 +82,12 @@ def assemble(
         **{f"tracker_{name}": value for name, value in source.tracker_details.items()},
         **screen_attrs(screen),
     }
-    tables["trials"], tables["variables"] = _trial_tables(source, screen, stimuli, clean)
-    attrs["source"] = origin | {"eye_stated": source.eye_stated, "remarks": source.remarks}
+    tables["trials"], tables["variables"] = _trial_tables(source, screen, stimuli, names, clean)
+    attrs["source"] = origin | {
+        "openings": begins,
+        "eye_stated": source.eye_stated,
+        "remarks": source.remarks,
+    }
     times, texts = zip(*source.messages, strict=True) if source.messages else ((), ())
     fixed = {"purpose": "imported", "outcome": "recorded"}
     return Recording(
@@ -113,17 +118,6 @@ def _screen(path: Path, source: Source, given: Mapping[str, float]) -> Screen:
         round(known["height_px"]),
         *(float(known[name]) for name in ("width_mm", "height_mm", "distance_mm")),
     )
-
-
-def _identity(source: Source) -> str:
-    """The same for one recording, whatever its file is called and whether it is ASC or EDF."""
-    table = source.samples or source.events
-    digest = hashlib.sha256()
-    for name in ("time_s", "onset_s", "x_px", "y_px", *(f"{e}_{a}_px" for e in EYES for a in "xy")):
-        if name in table:
-            column = np.ascontiguousarray(table[name])
-            digest.update(np.where(np.isnan(column), 0, column).data)
-    return digest.hexdigest()[:32]
 
 
 def _convert(source: Source, to_pixels: Callable[[Any, Any], tuple[Any, Any]]) -> None:
@@ -198,9 +192,12 @@ def _check_on_screen(table: Columns, eyes: tuple[str, ...], screen: Screen, sour
 
 
 def _trial_tables(
-    source: Source, screen: Screen, stimuli: Path | None, clean: Callable[[str], str]
+    source: Source,
+    screen: Screen,
+    stimuli: Path | None,
+    names: dict[str, str],
+    clean: Callable[[str], str],
 ) -> tuple[list[Row], list[Row]]:
-    names = _short_names({trial.get("stimulus", "") for trial in source.trials})
     trials, variables, unplaced = [], [], set()
     for number, trial in enumerate(sorted(source.trials, key=lambda row: row["onset_s"]), 1):
         key = {"trial": number, "attempt": 1}

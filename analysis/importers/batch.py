@@ -3,14 +3,14 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from gazerig.analysis.importers.assemble import assemble
+from gazerig.analysis.importers.filing import SessionFolder
 from gazerig.analysis.importers.formats import read_sources
 from gazerig.session.errors import GazerigError
-from gazerig.session.hdf5 import read_session, save_session
-from gazerig.session.paths import session_path
 from gazerig.session.recording import Recording
 
 log = logging.getLogger(__name__)
@@ -43,15 +43,34 @@ def read_recordings(
     EyeLink file centres off the middle. `gaze_units` names the PsychoPy window's units for an
     ioHub file that lacks them. Remarks on the reading are in `attrs["source"]["remarks"]`.
     """
-    path = Path(path)
+    geometry = _geometry(screen_px, screen_mm, distance_mm)
+    return [it for it, _ in _read(Path(path), geometry, protocol, stimuli, gaze_units)]
+
+
+def _geometry(
+    screen_px: tuple[int, int] | None,
+    screen_mm: tuple[float, float] | None,
+    distance_mm: float | None,
+) -> dict[str, float]:
     geometry = {} if distance_mm is None else {"distance_mm": distance_mm}
     for unit, size in (("px", screen_px), ("mm", screen_mm)):
         if size is not None:
             geometry[f"width_{unit}"], geometry[f"height_{unit}"] = size
+    return geometry
+
+
+def _read(
+    path: Path,
+    geometry: dict[str, float],
+    protocol: str,
+    stimuli: Path | str | None,
+    gaze_units: str | None,
+) -> list[tuple[Recording, str]]:
+    """Each recording, with what the file calls its participant."""
     folder = None if stimuli is None else Path(stimuli)
     return [
-        assemble(path, source, geometry=geometry, protocol=protocol, stimuli=folder)
-        for source in read_sources(path, gaze_units=gaze_units)
+        (assemble(path, it, geometry=geometry, protocol=protocol, stimuli=folder), it.label)
+        for it in read_sources(path, gaze_units=gaze_units)
     ]
 
 
@@ -86,30 +105,39 @@ def import_files(
         from gazerig.session.progress import progress
 
         queue = progress(files, "Importing")
+    geometry = _geometry(screen_px, screen_mm, distance_mm)
+    folder = SessionFolder(Path(out), protocol)
     for path in queue:
-        try:
-            recordings = read_recordings(
-                path,
-                screen_px=screen_px,
-                screen_mm=screen_mm,
-                distance_mm=distance_mm,
-                protocol=protocol,
-                stimuli=stimuli,
-                gaze_units=gaze_units,
-            )
-            if participant is not None:
-                _rename(recordings, participant)
-            for remark in dict.fromkeys(
-                t for r in recordings for t in r.attrs["source"]["remarks"]
-            ):
-                log.warning("%s: %s", path, remark)
-            while recordings:  # Each is let go once it is saved.
-                result.sessions.append(_save(path, recordings.pop(0), Path(out), not participant))
-        except (GazerigError, OSError) as error:
-            message = str(error) if str(path) in str(error) else f"{path}: {error}"
-            result.failures[path] = message
-            log.error("Not imported: %s", message)
+        found = []
+        with _reported(path, result):
+            found = _read(path, geometry, protocol, stimuli, gaze_units)
+        if participant is not None:
+            _rename([recording for recording, _ in found], participant)
+        for remark in dict.fromkeys(t for it, _ in found for t in it.attrs["source"]["remarks"]):
+            log.warning("%s: %s", path, remark)
+        while found:  # Each is let go once it is saved.
+            with _reported(path, result):
+                saved = folder.add(path, *found.pop(0), fixed=participant is not None)
+                result.sessions.append(saved)
     return result
+
+
+@contextmanager
+def _reported(path: Path, result: ImportResult) -> Iterator[None]:
+    """Whatever is wrong with one recording must not stop the others."""
+    try:
+        yield
+    except Exception as error:
+        message = str(error)
+        if not isinstance(error, GazerigError | OSError):
+            log.debug("Unforeseen fault in %s", path, exc_info=True)
+            message = (
+                f"it holds something unforeseen ({type(error).__name__}: {error}). Export it "
+                "again, and report this if it recurs."
+            )
+        message = message if str(path) in message else f"{path}: {message}"
+        result.failures.setdefault(path, message)
+        log.error("Not imported: %s", message)
 
 
 def _files(paths: Iterable[Path | str]) -> Iterator[Path]:
@@ -134,31 +162,3 @@ def _rename(recordings: list[Recording], code: str) -> None:
     for recording in recordings:
         number = codes.index(recording.participant) + 1
         recording.attrs["participant"] = f"{code}-{number}" if len(codes) > 1 else code
-
-
-def _save(path: Path, recording: Recording, out: Path, may_rename: bool) -> Path:
-    attrs, first = recording.attrs, recording.participant
-    for code in (first, f"{first}-{attrs['session_id'][:6]}")[: 1 + may_rename]:
-        target = session_path(out, code, recording.protocol)
-        if not target.exists():
-            if code != first:
-                log.warning(
-                    "%s: another recording has the code %s, so this is %s.", path, first, code
-                )
-            attrs["participant"] = code
-            save_session(recording, target)
-            log.info("%s -> %s", path, target)
-            return target
-        earlier = read_session(target, tables=())
-        if earlier.attrs.get("session_id") == attrs["session_id"]:
-            if earlier.screen != recording.screen:
-                raise GazerigError(
-                    f"{path}: {target} holds this recording with another screen geometry, and is "
-                    "never overwritten. Delete it, or choose another --out."
-                )
-            log.info("%s: this recording is in %s already, which is left as it is.", path, target)
-            return target
-    raise GazerigError(
-        f"{path}: {target} holds another recording, and is never overwritten. Give another code "
-        "with --participant, or choose another --out."
-    )

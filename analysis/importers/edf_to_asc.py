@@ -80,7 +80,9 @@ def _event(kind: int, event: Any) -> bytes:
         )
         keyword = "ESACC"
         values = [event.gstx, event.gsty, event.genx, event.geny, amplitude, event.pvel]
-    numbers = "\t".join("." if value in _MISSING else f"{value:.2f}" for value in values)
+    # A fixation's place has one decimal, as from edf2asc, so that copies are recognised.
+    form = ".1f" if kind == _FIXATION else ".2f"
+    numbers = "\t".join("." if value in _MISSING else format(value, form) for value in values)
     return f"{keyword} {'LR'[event.eye]} {event.sttime}\t{event.entime}\t.\t{numbers}\n".encode()
 
 

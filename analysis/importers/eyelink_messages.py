@@ -34,6 +34,7 @@ def interpret(source: Source, preamble: str, path: Path) -> None:
     for name, pattern in _DETAILS.items():
         if found := re.search(pattern, preamble, re.M):
             source.tracker_details[name] = found[1]
+    source.started = " ".join(re.findall(r"^(?:DATE|SERIAL NUMBER):.*\S", preamble, re.M))
     messages = [_at_true_time(message) for message in source.messages]
     _read_screen(source, messages, path)
     _read_calibrations(source, messages)

@@ -165,13 +165,8 @@ def _people(path: Path, table: pd.DataFrame, format: str) -> Iterator[tuple[Sour
         )
     groups = table.groupby("participant", sort=False)
     for number, (label, rows) in enumerate(groups, 1):
-        source = Source(format, simulated=simulated, person=number * (len(groups) > 1))
-        # A label with no digit in it may well be a name.
-        if any(letter.isdigit() for letter in label):
-            source.code = label
-        else:
-            source.private = [label]
-        yield source, rows
+        person = number * (len(groups) > 1)
+        yield Source(format, simulated=simulated, label=label, person=person), rows
 
 
 def _trial_labels(rows: pd.DataFrame) -> list[np.ndarray]:

@@ -2,13 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from gazerig.analysis.importers.source import Source
 
 _NAME_VARIABLE = re.compile(r"(?:participant|subject|first|last|full|sur)[_ ]?name_?", re.I)
-_CODE = re.compile(r"(?:[a-z]{0,2}|sub|subj|subject|participant|rec)?[ _-]?\d+[a-z]?", re.I)
+# A code is numbers, each after nothing, a usual word, or up to two letters unlike a name's.
+_WORD = (
+    "(?:sub|subj|subject|participant|part|observer|obs|proband|pp|vp|id|rec|recording|user|sim"
+    "|pilot|test|control|ctrl|patient|group|exp|study|ses|session)"
+)
+_CODE = re.compile(
+    rf"(?:{_WORD}?[ _.#-]?(?:(?-i:[A-Z]{{1,2}}|[a-z]{{1,2}})[ _.-]?)?\d+(?!\d)){{1,4}}"
+    r"(?:[_-]?[a-z])?",
+    re.I,
+)
+_LETTERS = re.compile(r"[^\W\d_]+")
 _LONGEST_CODE = 48
 
 
@@ -19,17 +29,35 @@ def _names(source: Source) -> list[str]:
         for name, value in trial.get("variables", {}).items()
         if _NAME_VARIABLE.fullmatch(name)
     ]
-    names = {name for name in (*source.private, *given) if not _CODE.fullmatch(name)}
+    names = {name for name in (source.label, *source.private, *given) if not is_code(name)}
     return sorted((name for name in names if len(name) > 2), key=len, reverse=True)
 
 
-def name_remover(source: Source) -> Callable[[str], str]:
-    """A function that takes the source's names out of a text."""
+def is_code(label: str) -> bool:
+    """Whether a label is shaped like `7`, `P07` or `sub-03b`. Any other may be a name."""
+    return bool(_CODE.fullmatch(label))
+
+
+def name_remover(source: Source, pictures: Collection[str]) -> Callable[[str], str]:
+    """A function that takes the source's names out of a text.
+
+    One word in a picture's name is no name: Rose may well have been shown rose.jpg.
+    """
     if not (names := _names(source)):
         return lambda text: text
-    choices = (r"[\W_]*".join(map(re.escape, name.split())) for name in names)
-    pattern = re.compile(rf"(?<![^\W\d_])(?:{'|'.join(choices)})(?![^\W\d_])", re.I)
-    return lambda text: pattern.sub("[name]", text)
+    words = [_LETTERS.findall(name) for name in names]
+    full = [r"[\W\d_]*".join(parts) for parts in words if len(parts) > 1]
+    single = [re.escape(name) for name, parts in zip(names, words, strict=True) if len(parts) < 2]
+
+    def whole(choices: list[str]) -> str:
+        return rf"(?<![^\W\d_])(?i:{'|'.join(choices) or '(?!)'})(?![^\W\d_])"
+
+    spared = [
+        it for it in pictures if re.search(whole(single), it) and not re.search(whole(full), it)
+    ]
+    kept = "|".join(map(re.escape, sorted(spared, key=len, reverse=True))) or "(?!)"
+    pattern = re.compile(f"({kept})|{whole(full + single)}")
+    return lambda text: pattern.sub(lambda found: found[1] or "[name]", text)
 
 
 def shows_name(path: Path, source: Source) -> bool:
@@ -48,8 +76,13 @@ _NO_ACCENTS = dict.fromkeys(range(0x300, 0x370))
 
 def participant_code(path: Path, source: Source, session_id: str) -> str:
     """The file's own code, else its name without the suffix, else part of the recording's hash."""
-    if source.code:
-        return _fit(source.code) or f"p{session_id[:8]}"
+    if is_code(source.label):
+        return _fit(source.label)
+    if any(letter.isdigit() for letter in source.label):
+        source.remarks.append(
+            "Its participant labels may be names, and were not kept. Use labels such as P07, or "
+            "give --participant."
+        )
     stem = _fit(Path(re.sub(r"(?i)\.gz$", "", path.name)).stem)
     if not stem or shows_name(path, source):
         return f"p{session_id[:8]}"

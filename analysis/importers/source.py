@@ -51,14 +51,16 @@ class Source:
     complete: bool = True
     simulated: bool = False
 
-    code: str = ""
-    """The participant's code, where the file has a column for it."""
+    started: str = ""
+    """When and on which device the file was begun, in the tracker's own words."""
+    label: str = ""
+    """What the file calls the participant: a code, or a name."""
     person: int = 0
     """Which of several people in the file, from 1."""
     sitting: int = 0
     """Which of that person's several recordings in the file, from 1."""
     private: list[str] = field(default_factory=list)
-    """Names of people, which must not reach the session."""
+    """Other names of people, which must not reach the session."""
     remarks: list[str] = field(default_factory=list)
     """What the user should know about this reading of the file."""
 

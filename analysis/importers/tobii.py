@@ -61,11 +61,9 @@ def read_tobii(path: Path, layout: Layout, keys: set[str], above: list[str]) -> 
     sources = []
     for number, (_, rows) in enumerate(recordings):
         source = Source(layout.name, tracker="tobii", pupil_units="mm", lost_as_corner=True)
-        source.private = [
-            *set(owners),
-            preamble.get("participant", ""),
-            preamble.get("subject", ""),
-        ]
+        above_header = [preamble.get("participant", ""), preamble.get("subject", "")]
+        source.private = [*set(owners), *above_header]
+        source.label = next(filter(None, [owners[number], *above_header]), "")
         if len(set(people)) > 1:
             source.person = list(dict.fromkeys(people)).index(people[number]) + 1
         source.sitting = people[: number + 1].count(people[number])

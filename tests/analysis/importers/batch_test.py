@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from importing import GEOMETRY, OPTIONS
 
-from gazerig.analysis import import_files
+from gazerig.analysis import export_sessions, import_files, load_cohort
 from gazerig.cli.main import main
 from gazerig.session import load_session
 
@@ -86,3 +86,65 @@ def test_imports_can_be_analysed(tmp_path):
     found = pd.read_csv(tmp_path / "results/fixations.csv").groupby("participant").x_px.apply(list)
     assert found["7"] == [50, 70]
     assert found["a"] == pytest.approx([100, 400, 700], abs=1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "what"),
+    [("a.png", "b.png", "other trials or pictures"), (",t1", ",t2", "other variables")],
+)
+def test_a_changed_import_is_refused_until_the_session_is_deleted(tmp_path, old, new, what):
+    path, text = (
+        tmp_path / "p.csv",
+        "time_ms,x_px,y_px,image,trial\n0,5,5,a.png,t1\n2,6,6,a.png,t1\n",
+    )
+    path.write_bytes(text.encode())
+    [session] = import_files(path, tmp_path / "out", **GEOMETRY).sessions
+    path.write_bytes(text.replace(old, new).encode())
+    assert what in import_files(path, tmp_path / "out", **GEOMETRY).failures[path]
+    session.unlink()
+    assert import_files(path, tmp_path / "out", **GEOMETRY).sessions == [session]
+
+
+def test_parts_of_one_recording_are_copies(tmp_path, shared_data):
+    lines = gzip.decompress((shared_data / "eyelink/sr_mono500.asc.gz").read_bytes()).splitlines(
+        True
+    )
+    parts = {
+        "cut": lines[: len(lines) * 3 // 4],
+        "events": [line for line in lines if not line[:1].isdigit()],
+        "whole": lines,
+    }
+    for name, part in parts.items():
+        (tmp_path / f"{name}.asc").write_bytes(b"".join(part))
+    out = tmp_path / "out"
+    import_files([tmp_path, shared_data / "eyelink/sr_mono250.asc.gz"], out, **GEOMETRY)
+    assert set(load_cohort(out).all_fixations.participant) == {"whole", "sr_mono250"}
+    exported = export_sessions(out, tmp_path / "csv", format="csv").sessions
+    assert [path.stem for path in exported] == ["sr_mono250_imported", "whole_imported"]
+    [refusal] = import_files(
+        tmp_path / "cut.asc", out, participant="whole", **GEOMETRY
+    ).failures.values()
+    assert "other gaze" in refusal
+
+
+@pytest.mark.parametrize(
+    ("labels", "codes"), [(("1", "P02"), ("1", "P02")), (("Ann", "Bob"), ("block1-1", "block1-2"))]
+)
+def test_a_person_seen_again_has_another_sitting(tmp_path, labels, codes):
+    for block, order in ((1, labels), (2, labels[::-1])):
+        rows = "".join(f"{who},a.png,{50 * block},{60 + n},200\n" for n, who in enumerate(order))
+        header = "observer,image,x_px,y_px,duration_ms\n"
+        (tmp_path / f"block{block}.csv").write_text(header + rows, encoding="utf-8")
+    expected = sorted(f"{code}_imported{end}.h5" for code in codes for end in ("", "-2"))
+    for _ in range(2):
+        assert not import_files(tmp_path, tmp_path / "out", **GEOMETRY).failures
+        assert names(tmp_path / "out") == expected
+
+
+def test_an_unforeseen_fault_stops_only_its_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("gazerig.analysis.importers.asc.read_asc", lambda path: {}["key"])
+    (tmp_path / "a.asc").write_bytes(b"MSG 1 x\n")
+    table(tmp_path / "b.csv")
+    result = import_files(tmp_path, tmp_path / "out", **GEOMETRY)
+    assert "KeyError" in result.failures[tmp_path / "a.asc"]
+    assert names(tmp_path / "out") == ["b_imported.h5"]

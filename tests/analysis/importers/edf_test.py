@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
-from importing import read_one
+from importing import GEOMETRY, read_one
 
+from gazerig.analysis import import_files
 from gazerig.analysis.importers import edf
 from gazerig.session.errors import GazerigError
 
@@ -12,6 +13,7 @@ def test_edf_gives_the_session_of_its_asc(shared_data):
         for suffix in ("edf", "asc.gz")
     )
     assert ours.attrs["session_id"] == theirs.attrs["session_id"]
+    assert ours.attrs["source"]["openings"] == theirs.attrs["source"]["openings"]
     for table in ("samples", "trials", "variables", "validations", "validation_points"):
         pd.testing.assert_frame_equal(getattr(ours, table), getattr(theirs, table))
     # edf2asc rounds velocities to whole numbers.
@@ -38,3 +40,9 @@ def test_the_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(edf, "find_spec", lambda name: None)
     with pytest.raises(GazerigError, match=r"python bootstrap\.py install edf"):
         read_one(tmp_path / "p1.edf", b"SR_RESEARCH_1000FILE\n")
+
+
+def test_an_edf_beside_its_asc_is_imported_once(shared_data, tmp_path):
+    files = [shared_data / f"eyelink/syelink_left_eye.{suffix}" for suffix in ("asc.gz", "edf")]
+    first, second = import_files(files, tmp_path, **GEOMETRY).sessions
+    assert first == second

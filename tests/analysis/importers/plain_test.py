@@ -137,3 +137,18 @@ def test_ties_are_spread_in_order(stamps):
     assert (np.diff(spread) > 0).all()
     assert (spread >= time).all()
     assert set(time) <= set(spread)
+
+
+@pytest.mark.parametrize(
+    ("label", "code"),
+    [
+        *((it, it) for it in ("7", "P07", "sub-P03b", "sim01", "VP_12", "exp1_s04")),
+        ("Participant 3", "Participant-3"),
+        *((it, "p1") for it in ("anna.berg1985", "Anna Berg 2", "Jo 2", "tom1", "李伟2", "Rose")),
+    ],
+)
+def test_only_codes_are_kept_and_pictures_keep_their_names(path, label, code):
+    rows = "".join(f"{time},5,5,rose.jpg,{label},by {label}\n" for time in (0, 2))
+    recording = read_one(path, "time_ms,x_px,y_px,stimulus,participant,trial\n" + rows)
+    assert (recording.participant, recording.trials.stimulus[0]) == (code, "rose.jpg")
+    assert ("[name]" in recording.variables.value[0]) == (code == "p1")

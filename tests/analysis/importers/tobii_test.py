@@ -230,3 +230,12 @@ def test_real_values(shared_data):
     assert read_one(folder / "studio2_rec01.tsv", screen_px=None).screen.size_px == (1280, 1024)
     with pytest.raises(GazerigError, match=r"time_ms, x_px, y_px.*Its columns are: timestamp"):
         read_one(folder / "spectrum_120hz_validation.tsv.gz")
+
+
+def test_participant_codes_are_kept(tmp_path):
+    for number, who in enumerate(["P07", "P03", "P07"], 1):
+        table = studio_3(who, f"Rec {number}")
+        table["GazePointLeftX (ADCSpx)"] += number
+        (tmp_path / f"Rec{number}.tsv").write_bytes(saved(table))
+    sessions = import_files(tmp_path, tmp_path / "out", **GEOMETRY).sessions
+    assert [it.stem for it in sessions] == ["P07_imported", "P03_imported", "P07_imported-2"]

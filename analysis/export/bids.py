@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from gazerig.analysis.export import bids_sidecars as sidecars
-from gazerig.analysis.importers.stamps import find_gaps
+from gazerig.analysis.export.regular_rows import regular_rows
 from gazerig.session.checksums import file_hash
 from gazerig.session.errors import GazerigError
 from gazerig.session.recording import Recording
@@ -60,10 +60,11 @@ def write_session(recording: Recording, stage: Path, dataset: Path, stimuli: Pat
         events = _trial_events(recording, trials[trials["onset_s"].between(*span)], time[start])
         _write_tsv(events.map(as_text), folder / f"{stem}_events.tsv", header=True)
         _write_json(sidecars.events(recording, events.columns), folder / f"{stem}_events.json")
+        rate_hz, rows = regular_rows(time[start:stop], recording.sample_rate_hz)
         for number, eye in enumerate(_eyes(recording), 1):
             base = f"{stem}_recording-eye{number}_physio"
-            _write_gaze(recording, slice(start, stop), eye, folder / f"{base}.tsv.gz")
-            _write_json(sidecars.physio(recording, eye), folder / f"{base}.json")
+            _write_gaze(recording.samples.iloc[start:stop], rows, eye, folder / f"{base}.tsv.gz")
+            _write_json(sidecars.physio(recording, eye, rate_hz), folder / f"{base}.json")
             logged = _tracker_events(recording, eye)
             if len(logged := logged[logged["onset"].between(*span)]):
                 _write_tsv(logged, folder / f"{base}events.tsv.gz", header=False)
@@ -162,8 +163,7 @@ def _tracker_events(recording: Recording, eye: str) -> pd.DataFrame:
     return table.sort_values("onset", kind="stable")
 
 
-def _write_gaze(recording: Recording, rows: slice, eye: str, path: Path) -> None:
-    samples = recording.samples.iloc[rows]
+def _write_gaze(samples: pd.DataFrame, rows: np.ndarray, eye: str, path: Path) -> None:
     time = samples["time_s"].to_numpy()
     signals = [samples[f"{eye}_{name}"].to_numpy() for name in ("x_px", "y_px", "pupil")]
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
@@ -171,10 +171,7 @@ def _write_gaze(recording: Recording, rows: slice, eye: str, path: Path) -> None
         # Blocks overlap by one sample, so that no gap falls between two of them.
         for start in range(0, max(len(time) - 1, 1), _BLOCK_ROWS):
             part = slice(start, start + _BLOCK_ROWS + 1)
-            gaps = find_gaps(time[part], recording.sample_rate_hz, [])
-            absent = np.zeros(len(time[part]), np.int64)
-            absent[np.searchsorted(time[part], gaps["end_s"])] = gaps["missing_samples"]
-            places = np.arange(len(absent)) + absent.cumsum()
+            places = rows[part] - rows[start]
             columns = [np.interp(np.arange(places[-1] + 1), places, time[part]).round(6)]
             for signal in signals:
                 columns.append(np.full(places[-1] + 1, np.nan, np.float32))

@@ -76,7 +76,7 @@ def events(recording: Recording, columns: Iterable[str]) -> dict[str, Any]:
     return _task(recording) | {"StimulusPresentation": presentation} | described
 
 
-def physio(recording: Recording, eye: str) -> dict[str, Any]:
+def physio(recording: Recording, eye: str, rate_hz: float) -> dict[str, Any]:
     attrs = recording.attrs
     stated = attrs.get("source", {}).get("eye_stated", True)
     pupil, pupil_units = _PUPIL.get(
@@ -86,7 +86,7 @@ def physio(recording: Recording, eye: str) -> dict[str, Any]:
     device = {key: attrs.get(f"tracker_{it}") or details.get(it) for key, it in _DEVICE.items()}
     return {
         **_task(recording),
-        "SamplingFrequency": recording.sample_rate_hz,
+        "SamplingFrequency": rate_hz,
         "StartTime": 0,
         "Columns": GAZE_COLUMNS,
         "PhysioType": "eyetrack",

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from recordings import SCREEN, make_recording, make_stimuli, trial
 
 from gazerig.analysis import export_sessions, import_files, read_recordings
+from gazerig.analysis.export.regular_rows import regular_rows
 from gazerig.cli.main import main
 from gazerig.session import load_session, save_session
 from gazerig.session.recording import Recording
@@ -132,3 +133,30 @@ def test_bad_files_and_copies_do_not_stop_the_rest(tmp_path, capsys):
     assert "0bad.h5 is damaged" in said
     assert "is a copy of" in said
     assert len(list((tmp_path / "out").iterdir())) == 1
+
+
+@pytest.mark.parametrize("name", ["iohub/smi_60hz_two_sessions.hdf5", "tobii/studio2_rec01.tsv"])
+def test_bids_row_over_rate_is_the_time(tmp_path, shared_data, name):
+    first = import_files(shared_data / name, tmp_path / "in", **GEOMETRY).sessions[0]
+    export_sessions(first, tmp_path / "bids", format="bids")
+    rate_hz = sidecar(tmp_path, "*eye1_physio.json")["SamplingFrequency"]
+    time = pd.read_csv(next(tmp_path.rglob("*eye1_physio.tsv.gz")), sep="\t", header=None)[0]
+    rows_off = np.abs((time - time[0]) * rate_hz - time.index)
+    assert rows_off.median() < 0.5
+    assert rows_off.iloc[-1] < 0.75
+
+
+@pytest.mark.parametrize("true_hz", [119.5, 120, 120.012, 120.5])
+def test_late_stamps_are_no_gaps(true_hz):
+    kept = np.delete(np.arange(50_000), [700, *range(9000, 9400)])
+    late = np.where(kept % 50 == 7, 0.9, 0)
+    rate_hz, rows = regular_rows((kept + late) / true_hz, 120)
+    assert rate_hz == pytest.approx(true_hz, rel=1e-6)
+    assert (rows == kept).all()
+
+
+@pytest.mark.parametrize("nominal_hz", [250, 500])
+def test_blocks_at_two_rates(nominal_hz):
+    time = np.append(np.arange(3000) / 250, 20 + np.arange(2000) / 500)
+    rate_hz, rows = regular_rows(time, nominal_hz)
+    assert_allclose(rows / rate_hz, time, atol=1e-4)

@@ -1,5 +1,7 @@
 """Read pictures the one way that the display and the analysis share."""
 
+import logging
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +27,9 @@ __all__ = [
 SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"})
 GREY = (128, 128, 128)
 MAX_PIXELS = 80_000_000
+# The brightest 8-bit levels that 12-bit and 14-bit data reach in a 16-bit file.
+_TOP_OF_12_BITS, _TOP_OF_14_BITS = 16, 64
+logger = logging.getLogger(__name__)
 
 
 def load_picture(path: Path | str, *, background: tuple[int, int, int] = GREY) -> NDArray[np.uint8]:
@@ -35,8 +40,12 @@ def load_picture(path: Path | str, *, background: tuple[int, int, int] = GREY) -
 def load_image(path: Path | str, *, background: tuple[int, int, int] = GREY) -> Image.Image:
     """`load_picture` as a Pillow image, which spares two copies if that is what is wanted."""
     with _opened(Path(path)) as image:
+        # Pillow cuts 16-bit colour to 8 bits as it decodes: only the decoder's mode tells.
+        deep = image.mode[0] == "I" or re.search(";16[BLN]", str(getattr(image, "tile", "")))
         ImageOps.exif_transpose(image, in_place=True)
         image = _eight_bit(image)
+        if deep:
+            _check_range(image, path)
         if image.has_transparency_data:
             backdrop = Image.new("RGBA", image.size, background)
             image = Image.alpha_composite(backdrop, image.convert("RGBA"))
@@ -103,3 +112,16 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     if not 0 <= values.min() <= values.max() <= white:
         raise ValueError(f"its values are outside 0 to {white:g}")
     return Image.fromarray(np.rint(values * (255 / white)).astype(np.uint8))
+
+
+def _check_range(image: Image.Image, path: Path | str) -> None:
+    """Cameras save 10 to 14 bits in 16-bit files, and nothing there says which value is white."""
+    brightest = np.asarray(image.convert("RGB")).max()
+    dark = (
+        f"{path} is a 16-bit picture that reaches only {brightest / 255:.0%} of white, as data of "
+        "fewer bits does. Stretch its levels, or save it as 8-bit if it is meant to be dark."
+    )
+    if 0 < brightest <= _TOP_OF_12_BITS:
+        raise GazerigError(dark)
+    if 0 < brightest <= _TOP_OF_14_BITS:
+        logger.warning("%s", dark)

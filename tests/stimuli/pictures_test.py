@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
 from gazerig.session import GazerigError
@@ -44,3 +45,13 @@ def test_a_huge_picture_is_refused_before_decoding(tmp_path):
     Image.new("1", (10_000, 9_000)).save(tmp_path / "a.png")
     with pytest.raises(GazerigError, match="million pixels"):
         load_picture(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("shape", [(4, 6), (4, 6, 3)])
+def test_fewer_bits_in_a_16_bit_file_are_not_shown_dark_in_silence(tmp_path, caplog, shape):
+    tifffile.imwrite(tmp_path / "12.tif", np.full(shape, 4095, np.uint16))
+    with pytest.raises(GazerigError, match="only 6% of white"):
+        load_picture(tmp_path / "12.tif")
+    tifffile.imwrite(tmp_path / "14.tif", np.full(shape, 16383, np.uint16))
+    load_picture(tmp_path / "14.tif")
+    assert "only 25% of white" in caplog.text

@@ -14,7 +14,8 @@ from gazerig.analysis.placement import _names
 from gazerig.analysis.wording import SIMULATED, count, some
 from gazerig.session.errors import GazerigError
 from gazerig.session.tables import read_table, write_csv
-from gazerig.stimuli.sets import MASK_SUFFIX, Stimulus, StimulusSet, load_stimuli
+from gazerig.stimuli.defects import load_defects
+from gazerig.stimuli.sets import COLUMNS, DEFECTS, MASK_SUFFIX, Stimulus, StimulusSet, load_stimuli
 from gazerig.stimuli.writing import new_set, save_manifest
 
 log = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ def select_stimuli(
 ) -> pd.DataFrame:
     """Copy `n` objects or views of a set to `out`, with their masks and the practice pictures.
 
+    The lab's own columns of stimuli.csv, and any defects.csv, come along.
     Returns `selection.csv`: the chosen, in order of VAC, each with its evenly spaced target.
 
     Args:
@@ -58,7 +60,7 @@ def select_stimuli(
     unit = {it.name: it.object if by == "object" else it.name for it in source.main}
     _check_count(n, len(set(unit.values())), by)
 
-    with new_set(out, overwrite=overwrite) as stage:
+    with new_set(out, overwrite=overwrite, sources=[it.path for it in source]) as stage:
         table = _predicted(source, model, px_per_deg, rig) if vac is None else _read(vac, source)
         known = table.dropna(subset="vac").set_index("stimulus")["vac"]
         known = known[known.index.isin(unit)]
@@ -78,7 +80,10 @@ def select_stimuli(
             log.warning("%s: this VAC says nothing about people.", SIMULATED)
             chosen["simulated"] = True
         wanted = set(values.index[picks])
-        _copy([it for it in source if it.practice or unit[it.name] in wanted], stage)
+        kept = [it for it in source if it.practice or unit[it.name] in wanted]
+        _copy(kept, stage)
+        if len(defects := load_defects(source.folder)):
+            write_csv(defects[defects["stimulus"].isin([it.name for it in kept])], stage / DEFECTS)
         write_csv(chosen, stage / "selection.csv")
     return chosen
 
@@ -150,6 +155,8 @@ def _copy(stimuli: list[Stimulus], stage: Path) -> None:
             if path is not None:
                 (stage / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, stage / name)
-    columns = ("object", "view", "input", "method", "practice")
-    rows = [{"stimulus": it.name} | {key: getattr(it, key) for key in columns} for it in stimuli]
+    rows = [
+        {"stimulus": it.name} | {key: getattr(it, key) for key in COLUMNS[1:]} | it.extra
+        for it in stimuli
+    ]
     save_manifest(rows, stage)

@@ -11,9 +11,9 @@ from scipy import ndimage
 from gazerig.session.errors import GazerigError
 from gazerig.session.tables import read_table, write_csv
 from gazerig.stimuli.procedural.patterns import PATTERNS, draw_pattern
+from gazerig.stimuli.sets import DEFECTS
 from gazerig.stimuli.writing import Row, new_set, save_manifest, save_png
 
-DEFECTS = "defects.csv"
 COLUMNS = ["stimulus", "x_px", "y_px", "radius_px", "strength"]
 _INPUT_PX, _OUTPUT_PX = 256, 512
 _RADIUS_PX = (42, 56)

@@ -2,14 +2,16 @@
 
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gazerig.session.errors import GazerigError
 from gazerig.stimuli.pictures import SUFFIXES
 
 MANIFEST = "stimuli.csv"
+DEFECTS = "defects.csv"
 MASK_SUFFIX = ".mask.png"
+COLUMNS = ("stimulus", "object", "view", "input", "method", "practice")
 MAX_PICTURES = 20_000
 _ALIASES = {
     **dict.fromkeys(["file", "filename", "file_name", "picture", "image", "synthesis"], "stimulus"),
@@ -24,7 +26,10 @@ _FLAGS = {
 
 @dataclass(frozen=True)
 class Stimulus:
-    """One picture. `name` and `input` are paths within the set, with forward slashes."""
+    """One picture. `name` and `input` are paths within the set, with forward slashes.
+
+    `extra` holds its cells in the lab's own columns of stimuli.csv.
+    """
 
     name: str
     path: Path
@@ -35,6 +40,7 @@ class Stimulus:
     view: str = ""
     method: str = ""
     practice: bool = False
+    extra: dict[str, str] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,7 @@ def load_stimuli(folder: Path | str) -> StimulusSet:
     """
     folder = Path(folder)
     if not folder.is_dir():
-        raise GazerigError(f"There is no stimulus folder {folder}. Check --stimuli.")
+        raise GazerigError(f"There is no stimulus folder {folder}. Check the path.")
     files = _Files(folder)
     loose = [
         name
@@ -169,10 +175,12 @@ def _read_manifest(path: Path, files: _Files) -> dict[str, Stimulus]:
             raise GazerigError(f"{path} lists {name} twice. Remove one row.")
         if flag not in _FLAGS:
             raise GazerigError(f"{path}: practice is {flag!r} for {name}. Write yes or no.")
-        stimuli[name] = files.stimulus(
+        stimulus = files.stimulus(
             name,
             input=picture(row["input"]) if row.get("input") else "",
             practice=_FLAGS[flag],
             **{label: row.get(label, "").strip() for label in ("object", "view", "method")},
         )
+        extra = {column: cell for column, cell in row.items() if column not in COLUMNS}
+        stimuli[name] = replace(stimulus, extra=extra)
     return stimuli

@@ -8,17 +8,18 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
-from gazerig.session.atomic import staged_folder
 from gazerig.session.errors import GazerigError
 from gazerig.session.tables import write_csv
+from gazerig.stimuli.ownership import own_files
 from gazerig.stimuli.pictures import SUFFIXES
-from gazerig.stimuli.sets import MANIFEST, MASK_SUFFIX, load_stimuli
+from gazerig.stimuli.sets import DEFECTS, MANIFEST, MASK_SUFFIX
 
 Paths = Path | str | Iterable[Path | str]
 Row = dict[str, object]
@@ -27,6 +28,7 @@ PREVIEW = "_preview"
 _PLACES = ("*", "inputs/*", "practice/*")
 _SHEET_ROWS = 12
 _CAPTION_PX = 22
+_FONT = "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"
 
 
 def find_sources(
@@ -99,28 +101,28 @@ def _clean(stem: str) -> str:
 
 
 @contextmanager
-def new_set(out: Path | str, *, overwrite: bool = False) -> Iterator[Path]:
+def new_set(
+    out: Path | str, *, overwrite: bool = False, sources: Iterable[Path] = ()
+) -> Iterator[Path]:
     """Yield an empty folder that becomes the set in `out` once the block ends without an error.
 
     Sessions refer to their pictures by checksum, so a set is replaced only when that is asked for.
+    A set that was made or changed by hand never is, nor one that holds any of `sources`.
     """
     out = Path(out)
-    old: set[Path | None] = set()
-    if (out / MANIFEST).exists():
-        if not overwrite:
+    parts = [path for place in _PLACES for path in sorted(out.glob(place)) if _is_part(path)]
+    with own_files(out, "stimuli", claims=parts, sources=sources) as stage:
+        if parts and not overwrite:
             raise GazerigError(
                 f"{out} already holds a stimulus set. Choose another folder with --out, or add "
                 "--overwrite if no recorded session needs it."
             )
-        old = {path for s in load_stimuli(out) for path in (s.path, s.mask, s.input_path)}
-        old.update(out.glob(f"{PREVIEW}/sheet*.jpg"))
-    elif any(path.suffix.lower() in SUFFIXES for place in _PLACES for path in out.glob(place)):
-        raise GazerigError(f"{out} already holds other pictures. Choose a new folder with --out.")
-    with staged_folder(out) as stage:
         yield stage
-        written = {out / path.relative_to(stage) for path in stage.rglob("*")}
-        for path in filter(None, old - written):
-            path.unlink()
+
+
+def _is_part(path: Path) -> bool:
+    name = path.name.lower()
+    return name in (MANIFEST, DEFECTS) or (path.suffix.lower() in SUFFIXES and name[0] != ".")
 
 
 def save_png(picture: np.ndarray, folder: Path, name: str) -> None:
@@ -139,12 +141,14 @@ def save_contact_sheets(rows: Sequence[Mapping[str, Image.Image]], folder: Path)
     width, height = np.max([picture.size for row in rows for picture in row.values()], axis=0)
     width, height = int(width) + 6, int(height) + _CAPTION_PX
     (folder / PREVIEW).mkdir(exist_ok=True)
+    # Pillow's own font has no accented letters.
+    font = ImageFont.truetype(str(distribution("matplotlib").locate_file(_FONT)), 13)
     for number, first in enumerate(range(0, len(rows), _SHEET_ROWS), 1):
         page = rows[first : first + _SHEET_ROWS]
         sheet = Image.new("RGB", (width * max(map(len, page)), height * len(page)), "white")
         pen = ImageDraw.Draw(sheet)
         for y, row in enumerate(page):
             for x, (caption, picture) in enumerate(row.items()):
-                pen.text((x * width + 4, y * height + 4), caption, fill="black", font_size=14)
+                pen.text((x * width + 4, y * height + 4), caption, fill="black", font=font)
                 sheet.paste(picture, (x * width + 3, y * height + _CAPTION_PX))
         sheet.save(folder / PREVIEW / f"sheet{number:02}.jpg", quality=90)

@@ -11,8 +11,8 @@ from gazerig.analysis.texture.edges import choose_settings, find_edges
 from gazerig.analysis.texture.matching import match_patches
 from gazerig.analysis.texture.panels import error_sheet
 from gazerig.analysis.texture.settings import EdgeSettings
-from gazerig.session.atomic import staged_folder
 from gazerig.session.errors import GazerigError
+from gazerig.stimuli.ownership import own_files
 from gazerig.stimuli.pictures import load_picture
 
 MIN_SIDE_PX = 8
@@ -92,7 +92,7 @@ def write_structural_error(
     settings: EdgeSettings | None = None,
 ) -> StructuralError:
     """`structural_error`, written to `out` as error.npy, error.png and the settings, error.json."""
-    with staged_folder(out) as stage:
+    with own_files(out, "texture error") as stage:
         result = structural_error(input_texture, synthesis, settings=settings)
         np.save(stage / "error.npy", result.error)
         error_sheet(result).save(stage / "error.png", compress_level=1)

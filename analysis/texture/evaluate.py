@@ -12,9 +12,9 @@ from gazerig.analysis.texture.report import write_evaluation_report
 from gazerig.analysis.texture.settings import TextureSettings, check_seed, load_settings
 from gazerig.analysis.texture.study import CACHE, NORMALISATIONS, load_study
 from gazerig.analysis.texture.validation import Evaluation, validate
-from gazerig.session.atomic import staged_folder
 from gazerig.session.errors import GazerigError
 from gazerig.session.tables import write_csv
+from gazerig.stimuli.ownership import own_files
 
 
 def evaluate_textures(
@@ -41,7 +41,10 @@ def evaluate_textures(
         raise GazerigError(f"normalise is {normalise!r}. Use one of: {', '.join(NORMALISATIONS)}.")
     check_seed(seed)
     chosen = load_settings(settings)
-    with staged_folder(out) as stage, open_workers(jobs=jobs) as workers:
+    with (
+        own_files(out, "texture evaluate", claims=[Path(out) / "report.html"]) as stage,
+        open_workers(jobs=jobs) as workers,
+    ):
         study = load_study(
             paths,
             stimuli=stimuli,

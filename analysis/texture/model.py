@@ -24,8 +24,8 @@ from gazerig.analysis.texture import grid, rating
 from gazerig.analysis.texture.error import Picture, structural_error
 from gazerig.analysis.texture.panels import cell_overlay, grid_to_pixels, sheet
 from gazerig.analysis.texture.settings import EdgeSettings
-from gazerig.session.atomic import staged_folder
 from gazerig.session.errors import GazerigError
+from gazerig.stimuli.ownership import own_files
 from gazerig.stimuli.pictures import file_hash
 
 MODEL_FILE = "texture_model.json"
@@ -149,7 +149,7 @@ def score_texture(
             f"Predicted attention{mark}": cell_overlay(result.synthesis, cells),
         }
         summary = {name: value for name, value in vars(score).items() if name != "attention"}
-        with staged_folder(out) as stage:
+        with own_files(out, "texture score") as stage:
             np.save(stage / "attention.npy", score.attention)
             sheet(panels, columns=2).save(stage / "attention.png")
             text = json.dumps(summary | {"edges": result.settings.model_dump()}, indent=2)

@@ -15,8 +15,8 @@ from gazerig.analysis.texture.attention import learn_attention
 from gazerig.analysis.texture.model import MODEL_FILE, SIMULATED, TextureModel
 from gazerig.analysis.texture.settings import TextureSettings, check_seed, load_settings
 from gazerig.analysis.texture.study import CACHE, MIN_PAIRS, load_study
-from gazerig.session.atomic import staged_folder
 from gazerig.session.errors import GazerigError
+from gazerig.stimuli.ownership import own_files
 from gazerig.stimuli.pictures import file_hash
 
 logger = logging.getLogger(__name__)
@@ -40,7 +40,10 @@ def train_textures(
     """
     check_seed(seed)
     chosen = load_settings(settings)
-    with staged_folder(out) as stage, open_workers(jobs=jobs) as workers:
+    with (
+        own_files(out, "texture train", claims=[Path(out) / "rules.txt"]) as stage,
+        open_workers(jobs=jobs) as workers,
+    ):
         study = load_study(
             paths,
             stimuli=stimuli,

@@ -11,8 +11,9 @@ from joblib import delayed
 from scipy import ndimage
 
 from gazerig.session.tables import write_csv
-from gazerig.stimuli.defects import COLUMNS, DEFECTS
+from gazerig.stimuli.defects import COLUMNS
 from gazerig.stimuli.procedural.patterns import PATTERNS, draw_pattern
+from gazerig.stimuli.sets import DEFECTS
 from gazerig.stimuli.synthesis.methods import METHODS, grow
 from gazerig.stimuli.synthesis.pairs import synthesis_name, workers, write_pairs
 

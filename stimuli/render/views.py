@@ -55,7 +55,7 @@ def render_views(
     models = [
         (name, partial(load, path, up=axes[name]), framing, flag) for name, path, flag in sources
     ]
-    with new_set(out, overwrite=overwrite) as folder:
+    with new_set(out, overwrite=overwrite, sources=[path for _, path, _ in sources]) as folder:
         write_views(models, folder)
     return load_stimuli(out)
 

@@ -57,7 +57,7 @@ def synthesize_textures(
     if not 0 < crop <= 1:
         raise GazerigError(f"The crop is {crop:g}. Give a share above 0 and up to 1.")
     sources = find_sources(textures, practice, SUFFIXES, out=out)
-    with new_set(out, overwrite=overwrite) as folder:
+    with new_set(out, overwrite=overwrite, sources=[path for _, path, _ in sources]) as folder:
         inputs = {
             name: _input(path, input_px, crop) for name, path, _ in progress(sources, "Reading")
         }

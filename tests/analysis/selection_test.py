@@ -52,6 +52,16 @@ def test_objects_come_with_all_their_views_masks_and_the_practice(source, tmp_pa
     assert main(list(map(str, words))) == 1, "a set is not replaced unasked"
 
 
+def test_a_labs_own_columns_and_the_defects_come_along(source, tmp_path):
+    rows = pd.read_csv(source / "stimuli.csv")
+    rows.assign(code="00" + rows["object"]).to_csv(source / "stimuli.csv", index=False)
+    header = b"stimulus,x_px,y_px,radius_px,strength\n"
+    (source / "defects.csv").write_bytes(header + b"ant1.png,1,2,3,1\nbee1.png,1,2,3,1\n")
+    select_stimuli(source, n=2, by="view", vac=tmp_path, out=tmp_path / "out")
+    assert list(pd.read_csv(tmp_path / "out/stimuli.csv")["code"].dropna()) == ["00ant", "00eel"]
+    assert list(pd.read_csv(tmp_path / "out/defects.csv")["stimulus"]) == ["ant1.png"]
+
+
 def test_views_by_measured_vac(source, tmp_path):
     chosen = select_stimuli(source, n=3, by="view", vac=tmp_path / "vac.csv", out=tmp_path / "out")
     assert list(chosen.stimulus) == ["ant1.png", "dog2.png", "eel2.png"]

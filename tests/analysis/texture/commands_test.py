@@ -112,3 +112,21 @@ def test_a_damaged_model_is_refused(lab, tmp_path, change):
     (tmp_path / "texture_model.json").write_text(json.dumps(stored | change), encoding="utf-8")
     with pytest.raises(GazerigError, match="not a usable texture model"):
         load_texture_model(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("action", "name"),
+    [
+        ("evaluate", "report.html"),
+        ("train", "rules.txt"),
+        ("error", "error.png"),
+        ("score", "score.json"),
+    ],
+)
+def test_files_of_others_are_never_replaced(lab, tmp_path, capsys, action, name):
+    (tmp_path / name).write_bytes(b"mine")
+    pair = [lab / "set/inputs/bricks.png"] * 2
+    words = {"error": pair, "score": [*pair, "--model", lab / "model"]}
+    assert texture(action, *words.get(action, [lab / "sessions"]), "--out", tmp_path) == 1
+    assert f"{name} was not written by" in capsys.readouterr().err
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"mine"]

@@ -8,8 +8,10 @@ from gazerig.protocols import run_pilot
 from gazerig.session import load_session
 from gazerig.session.errors import GazerigError
 from gazerig.stimuli import load_picture, load_stimuli, synthesize_textures
+from gazerig.stimuli.defects import plant_defects
 from gazerig.stimuli.procedural.patterns import draw_pattern
 from gazerig.stimuli.synthesis.methods import METHODS
+from gazerig.stimuli.writing import save_contact_sheets
 
 SMALL = {"input_px": 64, "size_px": 96}
 
@@ -53,8 +55,37 @@ def test_one_corrupt_picture_leaves_no_output(textures, tmp_path, capsys):
 def test_a_source_is_not_overwritten_by_its_own_crop(tmp_path):
     (tmp_path / "inputs").mkdir()
     Image.new("RGB", (99, 99)).save(source := tmp_path / "inputs/wall.png")
-    with pytest.raises(GazerigError, match="already holds other pictures"):
+    with pytest.raises(GazerigError, match="was not written by"):
         synthesize_textures(source, tmp_path, **SMALL)
+
+
+def test_overwrite_spares_a_hand_made_set(textures):
+    (textures / "stimuli.csv").write_text("stimulus\nPünktchen 1.JPG\ngrey.tif\n", encoding="utf-8")
+    before = sorted(textures.iterdir())
+    with pytest.raises(GazerigError, match="never replaced"):
+        synthesize_textures(textures / "grey.tif", textures, overwrite=True, **SMALL)
+    assert sorted(textures.iterdir()) == before
+
+
+def test_overwrite_takes_all_of_an_earlier_set_but_no_source_and_no_edited_file(textures, tmp_path):
+    out, quick = plant_defects(tmp_path / "set", inputs=1, per_input=1), {"methods": ["quilting"]}
+    (out / "notes.txt").write_bytes(b"mine")
+    with pytest.raises(GazerigError, match="is a source"):
+        synthesize_textures(out / "inputs/bricks.png", out, overwrite=True, **SMALL)
+    synthesize_textures(textures / "grey.tif", out, overwrite=True, **quick, **SMALL)
+    left = {path.name for path in out.rglob("[!.]*.*")}
+    assert left == {"grey.png", "grey_quilting.png", "stimuli.csv", "sheet01.jpg", "notes.txt"}
+    (out / "grey_quilting.png").write_bytes(b"retouched")
+    with pytest.raises(GazerigError, match="changed since"):
+        synthesize_textures(textures / "grey.tif", out, overwrite=True, **SMALL)
+
+
+def test_contact_sheets_tell_accented_letters_apart(tmp_path):
+    sheets = set()
+    for letter in "üéЖ":
+        save_contact_sheets([{letter: Image.new("RGB", (20, 20))}], tmp_path)
+        sheets.add((tmp_path / "_preview/sheet01.jpg").read_bytes())
+    assert len(sheets) == 3
 
 
 def test_real_bricks_keep_their_structure(shared_data, tmp_path):

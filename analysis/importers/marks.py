@@ -111,10 +111,11 @@ def _showings(messages: list[Message], onset_s: float, offset_s: float) -> list[
     for time_s, text in sorted(messages, key=lambda message: message[0]):
         if (load := _IMAGE.match(text)) and (not loads or load[2] != loads[-1][1][2]):
             loads.append((time_s, load))
-    timely = [load for load in loads if load[0] < offset_s - 2 * _SAME_MOMENT_S]
-    if not timely and len(loads) == 1:
+    if not any(time_s < offset_s - 2 * _SAME_MOMENT_S for time_s, _ in loads):
         # Some scripts describe the picture only as the trial ends.
-        return [_picture(loads[0][1]) | {"onset_s": onset_s, "offset_s": offset_s}]
+        span = {"onset_s": onset_s, "offset_s": offset_s}
+        return [_picture(loads[0][1]) | span] if len(loads) == 1 else []
+    timely = [load for load in loads if load[0] < offset_s]
     rows: list[Row] = []
     for number, (time_s, load) in enumerate(timely):
         start_s = max(time_s, onset_s)

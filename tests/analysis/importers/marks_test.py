@@ -64,13 +64,13 @@ def test_a_late_message_and_a_picture_off_centre(tmp_path):
 
 
 def test_each_showing_is_a_trial():
-    loads = [(1, "fix"), (3.5, "a"), (4, "b"), (4, "c"), (4.5, "blank")]
+    loads = [(1, "fix"), (3.5, "a"), (4, "b"), (4, "c"), (4.95, "blank"), (6, "late")]
     messages = [(time_s, f"!V IMGLOAD FILL {name}.png") for time_s, name in loads]
     trials = find_trials([(0, "TRIALID 7"), *messages], BLOCKS[:1])
     assert [(it["stimulus"], it["onset_s"], it["offset_s"]) for it in trials] == [
         ("fix.png", 1, 3.5),
         ("a.png", 3.5, 4),
-        ("", 4, 4.5),
-        ("blank.png", 4.5, 5),
+        ("", 4, 4.95),
+        ("blank.png", 4.95, 5),
     ]
     assert [it["variables"] for it in trials] == [{"trial_id": "7"}] * 4

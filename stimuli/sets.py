@@ -152,6 +152,7 @@ class _Files:
             input=input,
             input_path=self.paths[input] if input else None,
             practice=practice or _in_practice(name),
+            extra={},
             **labels,
         )
 

@@ -31,7 +31,7 @@ def load_model(path: Path, *, up: str = "y", allow_missing_textures: bool = Fals
     assets = Assets(path)
     try:
         with np.errstate(all="ignore"):  # numbers that are not finite are dealt with later
-            model = build_model(read(assets), up=up)
+            model = build_model(read(assets), up=up, name=str(path))
     except (
         ValueError,
         ArithmeticError,

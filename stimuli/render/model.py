@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gazerig.stimuli.render.normals import corner_normals, point_spacing_and_normals
+from gazerig.stimuli.render.strays import without_strays
 
 # sRGB of a model that has no colour: a pale plaster that stands out from the grey.
 PLASTER = (226, 214, 192)
@@ -16,6 +18,7 @@ REPEAT, CLAMP, MIRROR = 0, 1, 2
 # `Part.cutoff` for a surface that ignores alpha, and for one that is see-through in proportion.
 OPAQUE, BLEND = 0.0, -1.0
 UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -69,7 +72,7 @@ def as_levels(colours: np.ndarray) -> np.ndarray:
     return colours * (255 if brightest <= 1.001 else 1 if brightest < 256 else 255 / 65535)
 
 
-def build_model(parts: Sequence[Part], *, up: str = "y") -> Model:
+def build_model(parts: Sequence[Part], *, up: str = "y", name: str = "The model") -> Model:
     """Merge parts, turning the axis `up` (one of `UP_AXES`) to the vertical.
 
     Raises ValueError if they hold nothing that can be drawn.
@@ -77,6 +80,10 @@ def build_model(parts: Sequence[Part], *, up: str = "y") -> Model:
     parts = [part for part in map(_drawable, parts) if len(part.positions)]
     if not parts:
         raise ValueError("it holds no triangles or points")
+    parts, strays = without_strays(parts)
+    if strays:
+        logger.warning("%s: stray vertices far from the rest are left out (%d).", name, strays)
+        parts = [part for part in map(_drawable, parts) if len(part.positions)]
     turn = _upright(up)
     # Surveyed coordinates are large: centre them before they are cut to 32 bits.
     positions = np.concatenate([part.positions for part in parts], dtype=float) @ turn.T

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -27,6 +28,9 @@ from gazerig.stimuli.writing import (
 )
 
 _PREVIEW_PX = 480
+# Of the square that a model could fill. A pencil has ten times as much.
+_SPECK = 0.003
+logger = logging.getLogger(__name__)
 
 
 def render_views(
@@ -86,7 +90,7 @@ def write_views(
 
     def shoot(
         name: str, model: Model, framing: Framing, distance: float, practice: bool, view: int
-    ) -> tuple[Row, Image.Image]:
+    ) -> tuple[Row, Image.Image, int]:
         picture, mask = render_view(model, framing, distance, view)
         stem = f"{'practice/' * practice}{name}_{view:03}"
         if not mask.any():
@@ -97,7 +101,8 @@ def write_views(
         save_png(picture, folder, f"{stem}.png")
         save_png(mask, folder, stem + MASK_SUFFIX)
         row = {"stimulus": f"{stem}.png", "object": name, "view": view, "practice": practice}
-        return row, Image.fromarray(picture).reduce(-(-max(framing.size_px) // _PREVIEW_PX))
+        small = Image.fromarray(picture).reduce(-(-max(framing.size_px) // _PREVIEW_PX))
+        return row, small, int(mask.sum())
 
     rows: list[Row] = []
     sheet = []
@@ -107,7 +112,14 @@ def write_views(
             model = load()
             camera = partial(shoot, name, model, framing, camera_distance(model, framing), practice)
             shots = list(pool.map(camera, VIEWS_DEG))
-            rows += [row for row, _ in shots]
-            sheet.append({str(row["stimulus"]): small for row, small in shots})
+            if (
+                max(area for *_, area in shots)
+                < _SPECK * (framing.fill * min(framing.size_px)) ** 2
+            ):
+                logger.warning(
+                    "%s is only a speck in every view. Remove any parts far from the rest.", name
+                )
+            rows += [row for row, *_ in shots]
+            sheet.append({str(row["stimulus"]): small for row, small, _ in shots})
     save_manifest(rows, folder)
     save_contact_sheets(sheet, folder)

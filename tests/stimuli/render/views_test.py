@@ -20,6 +20,25 @@ def models(tmp_path):
     return folder
 
 
+@pytest.mark.parametrize("kind", ["points", "mesh"])
+def test_strays_do_not_change_the_views(tmp_path, caplog, kind):
+    ball = trimesh.creation.icosphere(3)
+    crumb = trimesh.Trimesh(50 + np.eye(3) / 10, [[0, 1, 2]])
+    for name, mesh in {"clean": ball, "dirty": ball + crumb}.items():
+        model = mesh if kind == "mesh" else trimesh.PointCloud(mesh.vertices)
+        model.export(tmp_path / f"{name}.ply")
+    views = render_views(tmp_path, tmp_path / "set", framing=SMALL)
+    assert views["clean_000.png"].path.read_bytes() == views["dirty_000.png"].path.read_bytes()
+    assert len(caplog.messages) == 1 and "dirty.ply: stray vertices" in caplog.text
+
+
+def test_a_large_far_part_is_kept_and_the_speck_reported(tmp_path, caplog):
+    far = trimesh.creation.box().apply_translation((0, 80, 0))
+    (trimesh.creation.icosphere(3) + far).export(tmp_path / "two.ply")
+    render_views(tmp_path, tmp_path / "set", framing=Framing(size_px=(200, 200)))
+    assert len(caplog.messages) == 1 and "two is only a speck" in caplog.text
+
+
 def test_command_writes_a_set(models, tmp_path):
     out = tmp_path / "set"
     options = ["--size", "80x60", "--background", "30", "--up-for", "TALL=Z", "--out", out]

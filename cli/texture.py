@@ -81,7 +81,9 @@ def run(args: Namespace) -> int:
             )
         else:
             score = texture.score_texture(*pair, model=args.model, out=args.out, edges=edges)
-            print(f"Predicted rating: {score.rating:.2f}" + " (simulated)" * score.simulated)
+            marks = " (simulated)" * score.simulated
+            marks += " (see the cautions)" * (len(score.cautions) > score.simulated)
+            print(f"Predicted rating: {score.rating:.2f}{marks}")
         return 0
 
     names = "out", "stimuli", "settings", "analysis", "seed", "jobs"

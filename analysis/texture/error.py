@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gazerig.analysis.texture.blank import blank_share
 from gazerig.analysis.texture.edges import choose_settings, find_edges
 from gazerig.analysis.texture.matching import match_patches
 from gazerig.analysis.texture.panels import error_sheet
@@ -25,7 +26,10 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, repr=False)
 class StructuralError:
-    """`error[i, j]` is the raw error, 0 to 1, around the synthesis's pixel x = 10 j, y = 10 i."""
+    """`error[i, j]` is the raw error, 0 to 1, around the synthesis's pixel x = 10 j, y = 10 i.
+
+    `blank` is the share of the synthesis that lacks its input's edges, which the error misses.
+    """
 
     error: np.ndarray
     settings: EdgeSettings
@@ -33,6 +37,7 @@ class StructuralError:
     synthesis: np.ndarray
     input_edges: np.ndarray
     synthesis_edges: np.ndarray
+    blank: float
 
     @property
     def irregularity(self) -> float:
@@ -81,7 +86,14 @@ def structural_error(
             f"{_name(input_texture)} is too small to hold {chosen.min_overlap:.0%} of a "
             f"{chosen.tile_px} px tile. Lower tile_px or min_overlap."
         )
-    return StructuralError(error, chosen, source, target, *edges)
+    if blank := blank_share(*edges, chosen.tile_px):
+        logger.warning(
+            "About %s of %s lacks its input's edges: it is plain, blurred or faint. Structural "
+            "error cannot see that, and is too low there.",
+            f"{blank:.0%}",
+            _name(synthesis),
+        )
+    return StructuralError(error, chosen, source, target, *edges, blank)
 
 
 def write_structural_error(
@@ -96,7 +108,7 @@ def write_structural_error(
         result = structural_error(input_texture, synthesis, settings=settings)
         np.save(stage / "error.npy", result.error)
         error_sheet(result).save(stage / "error.png", compress_level=1)
-        summary = {"mean": result.error.mean(), "peak": result.error.max()}
+        summary = {"mean": result.error.mean(), "peak": result.error.max(), "blank": result.blank}
         text = json.dumps(summary | {"settings": result.settings.model_dump()}, indent=2)
         (stage / "error.json").write_text(text, encoding="utf-8")
     return result

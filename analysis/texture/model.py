@@ -21,7 +21,8 @@ from pydantic import (
 
 from gazerig.analysis.sonfin.network import Network
 from gazerig.analysis.texture import grid, rating
-from gazerig.analysis.texture.error import Picture, structural_error
+from gazerig.analysis.texture.edges import choose_settings
+from gazerig.analysis.texture.error import Picture, StructuralError, structural_error
 from gazerig.analysis.texture.panels import cell_overlay, grid_to_pixels, sheet
 from gazerig.analysis.texture.settings import EdgeSettings
 from gazerig.session.errors import GazerigError
@@ -30,6 +31,7 @@ from gazerig.stimuli.pictures import file_hash
 
 MODEL_FILE = "texture_model.json"
 SIMULATED = "This model was fitted on simulated participants: it says nothing about people."
+_FEW_PAIRS = 20  # the thesis trains on 22
 _MAX_BYTES = 1 << 24
 
 logger = logging.getLogger(__name__)
@@ -58,6 +60,7 @@ class TextureModel(BaseModel):
     """An attention and a rating network over raw structural error, and what they were fitted on.
 
     `edges_by_input` holds the settings of the training inputs, by the hash of their files.
+    `cautions` say why its ratings are weak, and come with every score.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -74,6 +77,7 @@ class TextureModel(BaseModel):
     edges_by_input: dict[str, EdgeSettings]
     attention: _Network
     rating: _Network
+    cautions: list[str] = []
 
     @model_validator(mode="after")
     def _inputs_fit(self) -> TextureModel:
@@ -131,14 +135,22 @@ def score_texture(
         layers["E"], cells, radius=trained.centre_radius, irregularity=result.irregularity
     )
     attention = grid_to_pixels(cells, result.synthesis.shape, grid.CELL_PX, grid.CELL_PX / 2)
+    lowest, highest = trained.rating_scale
+    rated = float(np.clip(trained.rating.predict(rating.as_inputs([features]))[0], lowest, highest))
+    cautions = [SIMULATED] * trained.simulated + trained.cautions
+    cautions += _other_edges(result, usual) if changes else []
+    cautions += _extrapolation(trained.rating, features)
+    if result.blank:
+        cautions.append(
+            f"The model's {rated:.2f} overlooks the {result.blank:.0%} of the synthesis that lacks "
+            f"its input's edges. That part counts as {lowest:g}, so the rating is a guess."
+        )
     score = Score(
-        rating=float(
-            np.clip(trained.rating.predict(rating.as_inputs([features]))[0], *trained.rating_scale)
-        ),
+        rating=rated - result.blank * (rated - lowest),
         attention=(attention / attention.sum()).astype(np.float32),
         features=dict(zip(rating.FEATURES, features.tolist(), strict=True)),
         simulated=trained.simulated,
-        cautions=[SIMULATED] * trained.simulated + _extrapolation(trained.rating, features),
+        cautions=cautions,
     )
     for caution in score.cautions:
         logger.warning(caution)
@@ -157,8 +169,37 @@ def score_texture(
     return score
 
 
+def training_cautions(network: Network, rated_pairs: int) -> list[str]:
+    """What is wrong with a rating network, or with the data that it was fitted on."""
+    cautions = []
+    if rated_pairs < _FEW_PAIRS:
+        cautions.append(
+            f"This model was fitted on only {rated_pairs} rated pairs, so its ratings are rough. "
+            f"Train on {_FEW_PAIRS} or more."
+        )
+    if not _uses(network)[np.isin(rating.FEATURES, ["F", "A", "V"])].any():
+        cautions.append(
+            "This model's rating ignores the synthesis's structural error (it has no F, A or V). "
+            "Train on several syntheses of each input, from good to bad."
+        )
+    return cautions
+
+
+def _uses(network: Network) -> np.ndarray:
+    """Whether each input has a linear term, or tells one rule from another."""
+    return (network.term_slots[:, 1:] >= 0).any(axis=0) | (np.ptp(network.rule_sets, axis=0) > 0)
+
+
+def _other_edges(result: StructuralError, usual: EdgeSettings) -> list[str]:
+    given = result.settings.model_dump()
+    trained = choose_settings(result.input, usual).model_dump()
+    other = [f"{k} {given[k]:.3g}, not {trained[k]:.3g}" for k in given if given[k] != trained[k]]
+    caution = f"Edges are not found as in training ({'; '.join(other)}), so the rating is a guess."
+    return [caution] if other else []
+
+
 def _extrapolation(network: Network, features: np.ndarray) -> list[str]:
     beyond = np.abs(network.scale_inputs(rating.as_inputs(features)) - 0.5) > 0.75
-    names = ", ".join(np.array(rating.FEATURES)[beyond])
+    names = ", ".join(np.array(rating.FEATURES)[beyond & _uses(network)])
     caution = f"This pair is unlike those trained on (in {names}), so its rating is a guess."
     return [caution] if names else []

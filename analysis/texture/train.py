@@ -12,7 +12,7 @@ from gazerig.analysis.settings import SettingsSource
 from gazerig.analysis.sonfin.regressor import SonfinRegressor
 from gazerig.analysis.texture import grid, rating
 from gazerig.analysis.texture.attention import learn_attention
-from gazerig.analysis.texture.model import MODEL_FILE, SIMULATED, TextureModel
+from gazerig.analysis.texture.model import MODEL_FILE, SIMULATED, TextureModel, training_cautions
 from gazerig.analysis.texture.settings import TextureSettings, check_seed, load_settings
 from gazerig.analysis.texture.study import CACHE, MIN_PAIRS, load_study
 from gazerig.session.errors import GazerigError
@@ -76,9 +76,11 @@ def train_textures(
             edges_by_input={file_hash(path): edges for path, edges in inputs.items() if path},
             attention=attention.regressor.network_,
             rating=rater.network_,
+            cautions=training_cautions(rater.network_, len(rated)),
         )
+        cautions = [SIMULATED] * study.simulated + model.cautions
         rules = [
-            *[SIMULATED] * study.simulated,
+            *cautions,
             "Attention model",
             *attention.regressor.rules(list(grid.FEATURES[features]), "intensity"),
             "Rating model",
@@ -86,6 +88,6 @@ def train_textures(
         ]
         (stage / MODEL_FILE).write_text(model.model_dump_json(), encoding="utf-8")
         (stage / "rules.txt").write_text("\n".join(rules) + "\n", encoding="utf-8")
-    if study.simulated:
-        logger.warning(SIMULATED)
+    for caution in cautions:
+        logger.warning(caution)
     return model

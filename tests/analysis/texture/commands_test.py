@@ -7,11 +7,21 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gazerig.analysis.texture import evaluate_textures, load_texture_model, score_texture, study
+from gazerig.analysis.sonfin import SonfinRegressor
+from gazerig.analysis.texture import (
+    EdgeSettings,
+    TextureSettings,
+    evaluate_textures,
+    load_texture_model,
+    score_texture,
+    study,
+)
+from gazerig.analysis.texture.model import training_cautions
 from gazerig.cli.main import main
 from gazerig.protocols import run_pilot
 from gazerig.session.errors import GazerigError
 from gazerig.session.hdf5 import load_session, save_session
+from gazerig.stimuli import load_picture
 from gazerig.stimuli.defects import load_defects, plant_defects
 
 
@@ -100,7 +110,41 @@ def test_score_finds_and_marks_down_new_defects(lab, tmp_path, capsys):
 def test_a_pair_unlike_any_in_training_gets_a_caution(lab):
     noise = np.random.default_rng(0).integers(0, 2, (25, 25), np.uint8).repeat(4, 0).repeat(4, 1)
     score = score_texture(lab / "set/inputs/bricks.png", 255 * noise, model=lab / "model")
-    assert "unlike those trained on" in score.cautions[-1]
+    assert any("unlike those trained on" in caution for caution in score.cautions)
+
+
+@pytest.mark.parametrize(("side", "most"), [(256, 1.0), (180, 3.3), (120, 4.3)])
+def test_a_plain_part_costs_its_share_of_the_rating(lab, caplog, side, most):
+    source = lab / "set/inputs/bricks.png"
+    picture = load_picture(source)
+    picture[:side, :side] = 128
+    score = score_texture(source, picture, model=lab / "model")
+    assert 1 <= score.rating <= most and "lacks its input's edges" in score.cautions[-1]
+    assert "Structural error cannot see that" in caplog.text
+
+
+def test_only_edge_options_that_differ_from_training_get_a_caution(lab):
+    pair = [lab / "set/inputs/bricks.png"] * 2
+    same, other = (
+        score_texture(*pair, model=lab / "model", edges=EdgeSettings(tile_px=tile)).cautions
+        for tile in (36, 8)
+    )
+    assert "only 6 rated pairs" in same[1] and "edges" not in " ".join(same).lower()
+    assert "not found as in training (tile_px 8, not 36)" in " ".join(other)
+
+
+def test_cautions_go_by_the_features_that_the_rating_uses(lab):
+    x = np.random.default_rng(0).random((22, 5)) + [0, 5, 0, 0, 0]
+    x[:, 4] -= 0.1
+    by_f, by_b = (
+        SonfinRegressor(**TextureSettings().rating.model_dump()).fit(x, 5 - 4 * x[:, i]).network_
+        for i in (0, 4)
+    )
+    assert training_cautions(by_f, 22) == []
+    assert "ignores the synthesis" in training_cautions(by_b, 22)[0]
+    model = load_texture_model(lab / "model").model_copy(update={"rating": by_b})
+    score = score_texture(*[lab / "set/inputs/bricks.png"] * 2, model=model)
+    assert "unlike" not in " ".join(score.cautions), "D is out of range, but has no term"
 
 
 @pytest.mark.parametrize(

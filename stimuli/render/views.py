@@ -28,7 +28,7 @@ from gazerig.stimuli.writing import (
 )
 
 _PREVIEW_PX = 480
-# Of the square that a model could fill. A pencil has ten times as much.
+# Of the square that a model could fill. A pencil covers more.
 _SPECK = 0.003
 logger = logging.getLogger(__name__)
 
@@ -112,10 +112,8 @@ def write_views(
             model = load()
             camera = partial(shoot, name, model, framing, camera_distance(model, framing), practice)
             shots = list(pool.map(camera, VIEWS_DEG))
-            if (
-                max(area for *_, area in shots)
-                < _SPECK * (framing.fill * min(framing.size_px)) ** 2
-            ):
+            room = (framing.fill * min(framing.size_px)) ** 2
+            if max(area for *_, area in shots) < _SPECK * room:
                 logger.warning(
                     "%s is only a speck in every view. Remove any parts far from the rest.", name
                 )

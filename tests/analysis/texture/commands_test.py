@@ -134,8 +134,7 @@ def test_only_edge_options_that_differ_from_training_get_a_caution(lab):
 
 
 def test_cautions_go_by_the_features_that_the_rating_uses(lab):
-    x = np.random.default_rng(0).random((22, 5)) + [0, 5, 0, 0, 0]
-    x[:, 4] -= 0.1
+    x = np.random.default_rng(0).random((22, 5)) + np.array([0, 5, 0, 0, -0.1])
     by_f, by_b = (
         SonfinRegressor(**TextureSettings().rating.model_dump()).fit(x, 5 - 4 * x[:, i]).network_
         for i in (0, 4)

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 Refuse = Callable[[str, int, str], NoReturn]
 
-_MISSING = pa.array(["", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none"])
+MISSING = ("", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+_MISSING = pa.array(MISSING)
 _NUMBER = r"^[+-]?(\d+D?\d*|D\d+|[1-9]\d{0,2}(G\d{3})+(D\d*)?)([eE][+-]?\d{1,3})?$"
 # A number with a decimal point, and one with a decimal comma.
 _PATTERNS = [

@@ -9,6 +9,7 @@ import pandas as pd
 from gazerig.analysis.importers.source import EYES, Row, Source, event_rows, stretches, take
 from gazerig.analysis.importers.stamps import usual_interval
 from gazerig.session.errors import GazerigError
+from gazerig.session.numerals import MISSING
 from gazerig.session.tables import column_key, read_table
 
 _LABELS = {
@@ -72,6 +73,8 @@ def read_samples(path: Path, keys: set[str]) -> list[Source]:
         time, labels = rows["time"].to_numpy(), _trial_labels(rows)
         source.samples = {name: rows[name].to_numpy() for name in _SIDED if name in rows}
         if "distance_mm" in rows:
+            if (usual := rows["distance_mm"][rows["distance_mm"] > 0].median()) < 200:
+                raise GazerigError(f"{path}: distance_mm is about {usual:g}. Give millimetres.")
             source.samples["distance_mm"] = rows["distance_mm"].to_numpy()
         spans = stretches(*labels)
         falls = np.setdiff1d(np.flatnonzero(np.diff(time) < 0) + 1, [start for start, _ in spans])
@@ -170,8 +173,12 @@ def _people(path: Path, table: pd.DataFrame, format: str) -> Iterator[tuple[Sour
 
 
 def _trial_labels(rows: pd.DataFrame) -> list[np.ndarray]:
-    blank = np.full(len(rows), "", object)
-    return [rows[name].to_numpy() if name in rows else blank for name in ("stimulus", "trial")]
+    labels = []
+    for name in ("stimulus", "trial"):
+        label = rows[name] if name in rows else pd.Series("", rows.index)
+        absent = [it for it in label.unique() if it.lower() in MISSING]
+        labels.append(label.mask(label.isin(absent), "").to_numpy())
+    return labels
 
 
 def _trial(labels: list[np.ndarray], row: int, onset_s: float, offset_s: float) -> Row:

@@ -152,3 +152,14 @@ def test_only_codes_are_kept_and_pictures_keep_their_names(path, label, code):
     recording = read_one(path, "time_ms,x_px,y_px,stimulus,participant,trial\n" + rows)
     assert (recording.participant, recording.trials.stimulus[0]) == (code, "rose.jpg")
     assert ("[name]" in recording.variables.value[0]) == (code == "p1")
+
+
+@pytest.mark.parametrize("none", ["", "NA", "."])
+def test_a_mark_for_no_value_is_no_picture(path, none):
+    rows = "".join(f"{n * 10},9,9,{'a.png' if 5 < n < 15 else none}\n" for n in range(20))
+    assert list(read_one(path, f"time_ms,x_px,y_px,stimulus\n{rows}").trials.stimulus) == ["a.png"]
+
+
+def test_a_distance_in_centimetres_is_refused(path):
+    with pytest.raises(GazerigError, match="distance_mm is about 65"):
+        read_one(path, "time_ms,x_px,y_px,distance_mm\n0,9,9,65\n10,9,9,65\n20,9,9,0\n")

@@ -3,7 +3,6 @@
 from functools import partial
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import optax
 
@@ -15,18 +14,14 @@ from gazerig.analysis.saliency.networks.layers import Weights, network_input, st
 _CELLS = 768  # 448x336 for a 4:3 picture
 _BLOCKS = (6, 8, 10, 12)
 _WIDTH = 32
+_standardise = jax.jit(standardise)
 
 
 def _features(rgb: np.ndarray) -> np.ndarray:
     images = network_input(rgb, cells=_CELLS, cell_px=dinov2.PATCH_PX)
     outputs = dinov2.dinov2(images)
-    stacked = np.asarray(_stack([outputs[block - 1] for block in _BLOCKS]))
+    stacked = np.hstack([_standardise(outputs[block - 1]) for block in _BLOCKS])[1:]
     return stacked.reshape(images.shape[1] // dinov2.PATCH_PX, -1, stacked.shape[1])
-
-
-@jax.jit
-def _stack(outputs: list[jax.Array]) -> jax.Array:
-    return jnp.concatenate([standardise(tokens[1:]) for tokens in outputs], -1)
 
 
 def _start(rng: np.random.Generator) -> Weights:

@@ -14,6 +14,7 @@ from gazerig.session.errors import GazerigError
 Weights = dict[str, Any]
 
 _FILE = "model.safetensors"
+_ASPECT_STEP = (4 / 3) ** 0.5
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 _IMAGENET_SD = np.array([0.229, 0.224, 0.225], np.float32)
 
@@ -35,8 +36,13 @@ def download_weights(name: str, prefix: str = "") -> dict[str, np.ndarray]:
 
 
 def network_input(rgb: np.ndarray, *, cells: int, cell_px: int) -> np.ndarray:
-    """A batch of one: the picture at about `cells` square cells, its shape kept, standardised."""
-    aspect = np.clip(rgb.shape[1] / rgb.shape[0], 1 / 8, 8)
+    """A batch of one: the picture at about `cells` square cells, standardised.
+
+    It is stretched by at most a tenth, unless it is over eight times as long as it is wide.
+    """
+    # Each new grid takes seconds to compile, so shapes snap to steps that include 4:3 and 16:9.
+    steps = round(np.emath.logn(_ASPECT_STEP, np.clip(rgb.shape[1] / rgb.shape[0], 1 / 8, 8)))
+    aspect = _ASPECT_STEP**steps
     size = [round(np.sqrt(cells * ratio)) * cell_px for ratio in (aspect, 1 / aspect)]
     resized = Image.fromarray(rgb).resize((size[0], size[1]), Image.Resampling.BICUBIC)
     return ((np.asarray(resized, np.float32) / 255 - _IMAGENET_MEAN) / _IMAGENET_SD)[None]

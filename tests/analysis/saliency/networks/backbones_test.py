@@ -51,6 +51,15 @@ def test_the_heads_convolution_is_a_convolution(size, dilation):
     np.testing.assert_allclose(head_convolve(x, kernel, dilation), expected, atol=1e-4)
 
 
+def test_pictures_of_many_shapes_share_few_grids_and_are_hardly_stretched():
+    widths = np.arange(60, 241)
+    pictures = (np.zeros((120, width, 3), np.uint8) for width in widths)
+    grids = np.array([layers.network_input(it, cells=768, cell_px=1).shape[1:3] for it in pictures])
+    assert len(np.unique(grids, axis=0)) == 11
+    np.testing.assert_allclose(grids[:, 1] / grids[:, 0], widths / 120, rtol=0.11)
+    assert tuple(grids[widths == 160][0]) == (24, 32)
+
+
 def test_a_backbone_that_cannot_be_fetched_is_one_message(monkeypatch):
     def offline(*_):
         raise ConnectionError("no route")

@@ -1,6 +1,10 @@
 """`gazerig texture error|train|evaluate|score`."""
 
+import atexit
+import gc
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 _EDGE_OPTIONS = {
@@ -68,23 +72,45 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    (_judge_pair if args.action in ("error", "score") else _fit_cohort)(args)
+    return 0
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A short run is mostly imports, and searching their objects for cycles only costs time."""
+    gc.disable()
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        # Through the permanent generation into the oldest, or enabling would search them at once.
+        gc.freeze()
+        gc.enable()
+        gc.unfreeze()
+
+
+@_no_garbage_collection()
+def _judge_pair(args: Namespace) -> None:
     from gazerig.analysis import texture
 
-    if args.action in ("error", "score"):
-        given = {name: value for name in _EDGE_OPTIONS if (value := vars(args)[name]) is not None}
-        pair, edges = (args.input, args.synthesis), texture.EdgeSettings().updated(**given)
-        if args.action == "error":
-            result = texture.write_structural_error(*pair, out=args.out, settings=edges)
-            print(
-                f"Structural error: mean {result.error.mean():.4f}, peak {result.error.max():.4f} "
-                f"(tile {result.settings.tile_px} px). See {args.out / 'error.png'}"
-            )
-        else:
-            score = texture.score_texture(*pair, model=args.model, out=args.out, edges=edges)
-            marks = " (simulated)" * score.simulated
-            marks += " (see the cautions)" * (len(score.cautions) > score.simulated)
-            print(f"Predicted rating: {score.rating:.2f}{marks}")
-        return 0
+    given = {name: value for name in _EDGE_OPTIONS if (value := vars(args)[name]) is not None}
+    pair, edges = (args.input, args.synthesis), texture.EdgeSettings().updated(**given)
+    if args.action == "error":
+        result = texture.write_structural_error(*pair, out=args.out, settings=edges)
+        print(
+            f"Structural error: mean {result.error.mean():.4f}, peak {result.error.max():.4f} "
+            f"(tile {result.settings.tile_px} px). See {args.out / 'error.png'}"
+        )
+    else:
+        score = texture.score_texture(*pair, model=args.model, out=args.out, edges=edges)
+        marks = " (simulated)" * score.simulated
+        marks += " (see the cautions)" * (len(score.cautions) > score.simulated)
+        print(f"Predicted rating: {score.rating:.2f}{marks}")
+
+
+def _fit_cohort(args: Namespace) -> None:
+    from gazerig.analysis import texture
 
     names = "out", "stimuli", "settings", "analysis", "seed", "jobs"
     options = {name: vars(args)[name] for name in names}
@@ -98,4 +124,3 @@ def run(args: Namespace) -> int:
         if evaluation.study.simulated:
             print("Simulated participants: this checks the software, and says nothing of people.")
         print(f"{evaluation}\n\nSee {args.out / 'report.html'}")
-    return 0

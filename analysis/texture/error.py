@@ -2,6 +2,7 @@
 
 import json
 import logging
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -107,7 +108,7 @@ def write_structural_error(
     with own_files(out, "texture error") as stage:
         result = structural_error(input_texture, synthesis, settings=settings)
         np.save(stage / "error.npy", result.error)
-        error_sheet(result).save(stage / "error.png", compress_level=1)
+        error_sheet(result).save(stage / "error.png", compress_level=1, compress_type=zlib.Z_RLE)
         summary = {"mean": result.error.mean(), "peak": result.error.max(), "blank": result.blank}
         text = json.dumps(summary | {"settings": result.settings.model_dump()}, indent=2)
         (stage / "error.json").write_text(text, encoding="utf-8")

@@ -66,8 +66,10 @@ def place_pictures(
     Anything that would pool unlike pictures, or use a wrong mask, raises `GazerigError`.
     """
     if stimuli is not None:
-        _check_masks(stimuli)
-        trials["stimulus"] = trials["stimulus"].map(_names(trials["stimulus"].unique(), stimuli))
+        check_masks(stimuli)
+        trials["stimulus"] = trials["stimulus"].map(
+            match_names(trials["stimulus"].unique(), stimuli)
+        )
     pictures, absent = {}, []
     centred: list[str] = []
     filling: list[str] = []
@@ -153,7 +155,7 @@ def to_picture(
     }
 
 
-def _names(shown: Iterable[str], stimuli: StimulusSet) -> dict[str, str]:
+def match_names(shown: Iterable[str], stimuli: StimulusSet) -> dict[str, str]:
     """Other software writes a name with its folder, in another case, or with no suffix."""
 
     def plain(name: str) -> str:
@@ -174,7 +176,7 @@ def _names(shown: Iterable[str], stimuli: StimulusSet) -> dict[str, str]:
     return names
 
 
-def _check_masks(stimuli: StimulusSet) -> None:
+def check_masks(stimuli: StimulusSet) -> None:
     bare = [stimulus.name for stimulus in stimuli.main if stimulus.mask is None]
     if 0 < len(bare) < len(stimuli.main):
         raise GazerigError(

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from gazerig.analysis.placement import _names
+from gazerig.analysis.placement import match_names
 from gazerig.analysis.wording import SIMULATED, count, some
 from gazerig.session.errors import GazerigError
 from gazerig.session.tables import read_table, write_csv
@@ -136,7 +136,7 @@ def _read(given: Path | str, source: StimulusSet) -> pd.DataFrame:
     path = Path(given) / "vac.csv" if Path(given).is_dir() else Path(given)
     aliases = dict.fromkeys(["image", "picture", "file"], "stimulus")
     table = read_table(path, required=["stimulus", "vac"], aliases=aliases, numeric=["vac"])
-    table["stimulus"] = table["stimulus"].map(_names(table["stimulus"].unique(), source))
+    table["stimulus"] = table["stimulus"].map(match_names(table["stimulus"].unique(), source))
     ours = table[table["stimulus"].isin([it.name for it in source.main])]
     if ours["vac"].isna().all():
         raise GazerigError(f"{path} has no VAC for any picture of {source.folder}. Check both.")

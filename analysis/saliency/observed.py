@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gazerig.analysis.maps import fixated_pixels
-from gazerig.analysis.placement import _names
+from gazerig.analysis.placement import match_names
 from gazerig.analysis.vac import Vac
 from gazerig.analysis.wording import count, some
 from gazerig.session.errors import GazerigError
@@ -153,7 +153,7 @@ def _read(path: Path, stimuli: StimulusSet) -> pd.DataFrame:
         )
     if len(table) and not (table[place].abs() > 1.5).to_numpy().any():
         raise GazerigError(f"{path}: x_px and y_px look like fractions. Give them in pixels.")
-    names = _names(table["stimulus"].unique(), stimuli)
+    names = match_names(table["stimulus"].unique(), stimuli)
     if unknown := [typed for typed, name in names.items() if name not in stimuli]:
         log.warning("%s: no picture in %s is named %s.", path, stimuli.folder, some(unknown))
     return table.assign(stimulus=table["stimulus"].map(names))

@@ -16,7 +16,7 @@ from PIL import Image
 from gazerig.analysis import metrics
 from gazerig.analysis.maps import fixation_map
 from gazerig.analysis.pipeline import manifest
-from gazerig.analysis.placement import _check_masks
+from gazerig.analysis.placement import check_masks
 from gazerig.analysis.saliency import models
 from gazerig.analysis.saliency.comparison import table_one
 from gazerig.analysis.saliency.observed import (
@@ -84,7 +84,7 @@ def predict(
     """
     out, stimuli = Path(out), load_stimuli(pictures)
     notes: list[str] = []
-    _check_masks(stimuli)
+    check_masks(stimuli)
     px_per_deg = given_degree(px_per_deg, rig)
     typed = _asked_for(model, notes)
     _check_out(out, typed)

@@ -1,6 +1,7 @@
 """Planted defects, an 18-person simulated cohort, and whether the analysis finds what was planted.
 
 The simulated people know the defects' places and strengths, and nothing of structural error.
+Eight inputs keep it short; benchmarks/texture_models.py runs all eleven.
 """
 
 import numpy as np
@@ -17,7 +18,7 @@ from gazerig.stimuli.defects import load_defects, plant_defects
 # One test, so that a parallel run pilots the cohort once.
 @pytest.mark.timeout(600)
 def test_planted_defects_are_recovered(tmp_path):
-    stimuli, settings = plant_defects(tmp_path / "set"), TextureSettings()
+    stimuli, settings = plant_defects(tmp_path / "set", inputs=8), TextureSettings()
     run_pilot("textures", participants=18, out=tmp_path / "sessions", stimuli=stimuli)
     with open_workers() as workers:
         raw = load_study(tmp_path / "sessions", stimuli=stimuli, settings=settings, workers=workers)
@@ -26,7 +27,7 @@ def test_planted_defects_are_recovered(tmp_path):
             validate(it, settings, workers=workers, tests=["new_texture"])
             for it in (study, study.shuffled(0), raw)
         )
-    assert len(study.pairs) == 44 and study.simulated
+    assert len(study.pairs) == 32 and study.simulated
 
     peaks_at_a_defect = []
     defects = load_defects(stimuli).groupby("stimulus")

@@ -43,7 +43,7 @@ def run_demo(out: Path | str | None = None) -> list[Path]:
 
 
 def _short_session(out: Path) -> None:
-    protocol = load_protocol("textures")
+    protocol = load_protocol("textures", seed=1)  # Somebody whose first calibration passes.
     brief = {"points": 5, "validation_points": 5, "target_s": 1.1, "final_validation": False}
     changes = {
         "viewing_s": 3.0,

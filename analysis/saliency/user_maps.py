@@ -11,7 +11,7 @@ from PIL import Image
 from gazerig.analysis.saliency.grids import resize
 from gazerig.analysis.wording import some
 from gazerig.session.errors import GazerigError
-from gazerig.stimuli.pictures import MAX_PIXELS, SUFFIXES, load_picture
+from gazerig.stimuli.pictures import MAX_PIXELS, SUFFIXES, load_picture, picture_size
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +76,11 @@ def _array(path: Path) -> np.ndarray:
 
 
 def _image(path: Path) -> np.ndarray:
+    picture_size(path)  # Refuses what is corrupt or too large.
+    with Image.open(path) as image:
+        # Eight bits would flatten a deep map that uses only part of its range.
+        if image.mode[0] in "IF":
+            return np.asarray(image, float)
     rgb = load_picture(path, background=(0, 0, 0))
     # JPEG leaves a little colour in a grey picture.
     if np.ptp(rgb, axis=2).max() > 16:
@@ -83,6 +88,4 @@ def _image(path: Path) -> np.ndarray:
             f"The map {path} is in colour, so its values cannot be read back. Save it in grey, or "
             "as a .npy array."
         )
-    with Image.open(path) as image:
-        # Eight bits would flatten a deep map that uses only part of its range.
-        return np.asarray(image, float) if image.mode[0] in "IF" else rgb.mean(axis=2)
+    return rgb.mean(axis=2)

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import sysconfig
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,7 @@ def test_bids_passes_the_validator(tmp_path, shared_data):
     real = ["eyelink/sr_bino250.asc.gz", "tobii/studio2_rec01.tsv", "lund2013/UH47_img_Europe.csv"]
     imported = import_files([shared_data / name for name in real], tmp_path / "real", **GEOMETRY)
     assert len(export_sessions(imported.sessions, out, format="bids").sessions) == 3
-    command = [shutil.which("bids-validator-deno"), out, "--format", "json"]
+    command = [shutil.which("bids-validator-deno", path=sysconfig.get_path("scripts")), out, "--format", "json"]
     result = subprocess.run(command, capture_output=True)
     issues = json.loads(result.stdout)["issues"]["issues"]
     assert [issue for issue in issues if issue["severity"] == "error"] == []

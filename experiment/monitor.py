@@ -1,8 +1,7 @@
 """Keep the console up to date, at a small and even cost per frame."""
 
 import time
-
-import numpy as np
+from collections import deque
 
 from gazerig.experiment.console.state import Console, State
 from gazerig.experiment.gaze import EYES
@@ -12,6 +11,7 @@ LOSS_WINDOW_S = 2.0
 LOSS_ALERT = 0.35
 _GAZE_EVERY_S = 0.03
 _LOSS_EVERY_S = 0.25
+_LOOKS = round(LOSS_WINDOW_S / _GAZE_EVERY_S)
 
 
 class Monitor:
@@ -20,6 +20,8 @@ class Monitor:
         self.eyes = recorder.tracker.info.eyes
         self.alerts: dict[str, str] = {}
         self._gaze_due = self._loss_due = 0.0
+        # Counting every sample of the window would cost more than all else in a frame.
+        self._lost = deque([False] * _LOOKS, maxlen=_LOOKS)
 
     def tell(self, state: State) -> None:
         if self.console:
@@ -50,16 +52,12 @@ class Monitor:
         real_s, recorder = time.perf_counter(), self._recorder
         if real_s >= self._gaze_due:
             self._gaze_due = real_s + _GAZE_EVERY_S
-            self.tell({"gaze": self.gaze(), "time_s": recorder.clock.now()})
-        elif real_s >= self._loss_due:
+            gaze = self.gaze()
+            self._lost.append(gaze is None)
+            self.tell({"gaze": gaze, "time_s": recorder.clock.now()})
+        if real_s >= self._loss_due:
             self._loss_due = real_s + _LOSS_EVERY_S
-            loss = self._loss()
+            loss = sum(self._lost) / len(self._lost)
             self.tell({"data_loss": loss, "head": recorder.tracker.head()})
             poor = watching_gaze and loss > LOSS_ALERT
             self.alert("tracking", "The tracker is losing the eyes." if poor else None)
-
-    def _loss(self) -> float:
-        recorder = self._recorder
-        samples = recorder.recent(recorder.clock.now() - LOSS_WINDOW_S)
-        valid = max(np.count_nonzero(np.isfinite(samples[f"{e}_x_px"])) for e in EYES[self.eyes])
-        return max(0.0, 1 - int(valid) / (LOSS_WINDOW_S * recorder.tracker.info.rate_hz))

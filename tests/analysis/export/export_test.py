@@ -49,7 +49,12 @@ def test_bids_passes_the_validator(tmp_path, shared_data):
     real = ["eyelink/sr_bino250.asc.gz", "tobii/studio2_rec01.tsv", "lund2013/UH47_img_Europe.csv"]
     imported = import_files([shared_data / name for name in real], tmp_path / "real", **GEOMETRY)
     assert len(export_sessions(imported.sessions, out, format="bids").sessions) == 3
-    command = [shutil.which("bids-validator-deno", path=sysconfig.get_path("scripts")), out, "--format", "json"]
+    command = [
+        shutil.which("bids-validator-deno", path=sysconfig.get_path("scripts")),
+        out,
+        "--format",
+        "json",
+    ]
     result = subprocess.run(command, capture_output=True)
     issues = json.loads(result.stdout)["issues"]["issues"]
     assert [issue for issue in issues if issue["severity"] == "error"] == []

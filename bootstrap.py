@@ -78,6 +78,7 @@ def main(command: str = "", *words: str) -> None:
         install_system(f"{WINDOW_PACKAGES} {TEST_PACKAGES}")
         install(EXTRAS, "--group", "dev")
         os.chdir(ROOT)
+        os.environ.setdefault("OMP_NUM_THREADS", "1")  # The test processes already fill the cores.
         call(ENV / BIN / "pytest", "--numprocesses=auto", "--dist=loadfile", *words)
     elif command == "demo" or (command == "install" and set(words) <= set(EXTRAS)):
         if os.environ.get("DISPLAY"):

@@ -83,6 +83,7 @@ class Session:
             self._runner.prepare(*waiting[:2])
             yield trial
             self._runner.close()
+            self._ledger.report(trial)
 
     def check_fixation(self) -> None:
         """Wait for gaze on a central target, unless the YAML file turns the check off."""

@@ -18,6 +18,7 @@ SETTINGS = """\
 based_on: textures
 calibration: {points: 3, validation_points: 3, mean_deg: 0.001, worst_deg: 0.001}
 fixation_check: {enabled: false}
+viewing_s: 15
 """
 NOTE = "<img src=x onerror=alert(1)> sneezed"
 COLOUR_AT = """([x, y]) => [...document.querySelector("#stage").getContext("2d")
@@ -51,11 +52,12 @@ def test_an_operator_runs_a_session_from_the_page(tmp_path, monkeypatch):
             press("continue")
             page.fill("[name=reason]", "strict limits")
             press("override")
+            it.until(lambda: "onset_s" in str(journal_rows(tmp_path / "out", "trials")))
             page.wait_for_function(COLOUR_AT, arg=[700, 420])
+            press("Pause", "#controls")
             page.fill("#note input", NOTE)
             press("Add note", "#note")
             page.locator("#notes").get_by_text(NOTE).wait_for()
-            press("Pause", "#controls")
             page.locator("#prompt").get_by_text("Paused").wait_for()
 
             # The page outlives its server, and the session outlives both.

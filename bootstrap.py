@@ -70,7 +70,7 @@ def install_system(packages: str) -> None:
         print("Installing system packages:", *missing, flush=True)
         apt = ["sudo"] * bool(os.geteuid()) + ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
         call(*apt, "update", "-qq")
-        call(*apt, "install", "-qq", "--yes", "--no-install-recommends", *missing)
+        call(*apt, "install", "-qq", "--yes", *missing)
 
 
 def main(command: str = "", *words: str) -> None:

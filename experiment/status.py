@@ -108,11 +108,11 @@ def _figures(recording: Recording, done: pd.DataFrame, planned: int) -> list[str
     final = validations[validations["purpose"] == "final"]
     if len(final) and len(used):
         # Each run that reached its end has one, and a short redo must not hide the long run's.
-        last = final.loc[final["mean_deg"].fillna(math.inf).idxmax()]
-        before = used["mean_deg"][: max(1, (used["time_s"] < last["time_s"]).sum())].iloc[-1]
-        change = f"from {_degrees(before)} to {_degrees(last['mean_deg'])}"
+        worst = final.loc[final["mean_deg"].fillna(math.inf).idxmax()]
+        before = used["mean_deg"][: max(1, (used["time_s"] < worst["time_s"]).sum())].iloc[-1]
+        change = f"from {_degrees(before)} to {_degrees(worst['mean_deg'])}"
         lines.append(
-            f"Drift     {change} at the end" + ", outside the limits" * (not last["passed"])
+            f"Drift     {change} at the end" + ", outside the limits" * (not worst["passed"])
         )
     if len(done):
         by_clock = "; timed by the clock, with no vsync" * bool((done["timing"] == "clock").any())

@@ -64,9 +64,9 @@ class JournalReader:
         """Whether it is no more than the first few records, cut off by a kill."""
         with self.path.open("rb") as file:
             start = file.read(len(_MARKER))
-        no_gaze = next(self._payloads(_SAMPLES), None) is None
-        small = self.path.stat().st_size <= _MAX_OPENING_BYTES
-        return _MARKER.startswith(start) and small and no_gaze and not self.damaged_bytes
+        if not _MARKER.startswith(start) or self.path.stat().st_size > _MAX_OPENING_BYTES:
+            return False
+        return next(self._payloads(_SAMPLES), None) is None and not self.damaged_bytes
 
     def _payloads(self, wanted: bytes) -> Iterator[bytes]:
         self.damaged_bytes = skipped = 0

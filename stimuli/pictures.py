@@ -39,7 +39,7 @@ def load_picture(path: Path | str, *, background: tuple[int, int, int] = GREY) -
 
 def load_image(path: Path | str, *, background: tuple[int, int, int] = GREY) -> Image.Image:
     """`load_picture` as a Pillow image, which spares two copies if that is what is wanted."""
-    with _opened(Path(path)) as image:
+    with open_picture(Path(path)) as image:
         # Pillow cuts 16-bit colour to 8 bits as it decodes: only the decoder's mode tells.
         deep = image.mode[0] == "I" or re.search(";16[BLN]", str(getattr(image, "tile", "")))
         ImageOps.exif_transpose(image, in_place=True)
@@ -54,7 +54,7 @@ def load_image(path: Path | str, *, background: tuple[int, int, int] = GREY) -> 
 
 def load_mask(path: Path | str) -> NDArray[np.bool_]:
     """True where a mask is over half its brightest value, so 0/1 and 0/255 masks both work."""
-    with _opened(Path(path)) as image:
+    with open_picture(Path(path)) as image:
         ImageOps.exif_transpose(image, in_place=True)
         if image.has_transparency_data:
             grey, alpha = np.moveaxis(np.asarray(image.convert("LA"), np.float32), -1, 0)
@@ -69,7 +69,7 @@ def load_mask(path: Path | str) -> NDArray[np.bool_]:
 
 def picture_size(path: Path | str) -> tuple[int, int]:
     """Upright (width, height), without decoding the pixels where the format allows."""
-    with _opened(Path(path)) as image:
+    with open_picture(Path(path)) as image:
         # Pillow turns a TIFF itself, and decodes a whole PNG to look for late EXIF data.
         if image.format == "PNG" and "exif" not in image.info:
             return image.size
@@ -78,7 +78,8 @@ def picture_size(path: Path | str) -> tuple[int, int]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def open_picture(path: Path) -> Iterator[Image.Image]:
+    """The file as Pillow reads it. One that is missing, corrupt or too large is refused."""
     too_large = f"{path} has over {MAX_PIXELS // 10**6} million pixels. Scale it down."
     try:
         # Given a path, Pillow maps an uncompressed TIFF into memory and scrambles a turned one.

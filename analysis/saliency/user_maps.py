@@ -6,12 +6,11 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from gazerig.analysis.saliency.grids import resize
 from gazerig.analysis.wording import some
 from gazerig.session.errors import GazerigError
-from gazerig.stimuli.pictures import MAX_PIXELS, SUFFIXES, load_picture, picture_size
+from gazerig.stimuli.pictures import MAX_PIXELS, SUFFIXES, load_picture, open_picture
 
 log = logging.getLogger(__name__)
 
@@ -76,8 +75,7 @@ def _array(path: Path) -> np.ndarray:
 
 
 def _image(path: Path) -> np.ndarray:
-    picture_size(path)  # Refuses what is corrupt or too large.
-    with Image.open(path) as image:
+    with open_picture(path) as image:
         # Eight bits would flatten a deep map that uses only part of its range.
         if image.mode[0] in "IF":
             return np.asarray(image, float)
